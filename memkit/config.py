@@ -1,0 +1,62 @@
+"""The optional settings in `.meowkit/memkit.toml`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from memkit import files
+from memkit.errors import Unreadable
+from memkit.project import SETTINGS, Project
+from memkit.text import decode_input, with_newlines
+
+
+class Settings(NamedTuple):
+    max_lines: int = 300
+    stale_days: int = 180
+    allow: frozenset[str] = frozenset()
+    #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
+    unknown: tuple[str, ...] = ()
+
+
+def load(project: Project) -> Settings:
+    return parse(files.read(project, SETTINGS))
+
+
+def parse(data: bytes | None) -> Settings:
+    if data is None:
+        return Settings()
+    import tomllib
+
+    try:
+        table = tomllib.loads(with_newlines(decode_input(data, SETTINGS)))
+    except tomllib.TOMLDecodeError as error:
+        # The parser's message can quote the file; its position cannot.
+        position = str(error).rpartition("(at ")[2].rstrip(")")
+        raise Unreadable(SETTINGS, f"is not valid TOML at {position}; correct it") from None
+    known = {}
+    for key in table.keys() & _READERS.keys():
+        try:
+            known[key] = _READERS[key](table[key])
+        except ValueError as expected:
+            raise Unreadable(SETTINGS, f"needs {key} to be {expected}") from None
+    return Settings(**known, unknown=tuple(key for key in table if key not in known))
+
+
+def _positive(value: object) -> int:
+    if type(value) is not int or value < 1:
+        raise ValueError("a whole number above 0, without quotes")
+    return value
+
+
+def _fingerprints(value: object) -> frozenset[str]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError("a list of fingerprints, each in quotes")
+    return frozenset(item.strip().lower() for item in value)
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "max_lines": _positive,
+    "stale_days": _positive,
+    "allow": _fingerprints,
+}

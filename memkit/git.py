@@ -1,0 +1,143 @@
+"""The only module that calls git. Each method asks it one question."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Container, Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from memkit.errors import GitFailed
+from memkit.project import HOME, Project, to_os
+from memkit.text import one_line
+
+# Keep a user's settings out of what we parse, and a partial clone off the network.
+_OPTIONS = ("-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "color.ui=false")
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+_OUTSIDE_HOME = ("--", ".", f":(exclude){HOME}")
+
+
+class Commit(NamedTuple):
+    message: str
+    paths: list[str]
+
+
+class Git:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def run(
+        self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)
+    ) -> subprocess.CompletedProcess[bytes]:
+        try:
+            done = subprocess.run(
+                ["git", *_OPTIONS, *map(to_os, arguments)],
+                cwd=self.project.root,
+                env=os.environ | _ENVIRONMENT,
+                input=stdin,
+                capture_output=True,
+            )
+        except OSError as error:
+            raise GitFailed(f"cannot run git: {error.strerror}; is it on PATH?") from error
+        if done.returncode not in ok:
+            complaint = one_line(done.stderr.decode(errors="replace"))
+            raise GitFailed(f"git {arguments[0]} failed: {complaint}")
+        return done
+
+    def text(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> str:
+        output = self.run(*arguments, stdin=stdin, ok=ok).stdout
+        return output.decode(errors="surrogateescape").rstrip("\n")
+
+    def _items(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> list[str]:
+        """The items of a `-z` listing."""
+        return [item for item in self.text(*arguments, stdin=stdin, ok=ok).split("\0") if item]
+
+    # The clone
+
+    def commit(self, revision: str = "HEAD") -> str | None:
+        """The id of the commit that `revision` names here, if any."""
+        arguments = ("--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self.text("rev-parse", *arguments, ok=(0, 1)) or None
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def worktrees(self) -> list[Path]:
+        rows = self.text("worktree", "list", "--porcelain").split("\n")
+        return [Path(to_os(row[9:])) for row in rows if row.startswith("worktree ")]
+
+    # Files
+
+    def ignored(self, names: Iterable[str]) -> set[str]:
+        """Those of `names` that git would not commit. A tracked file is never ignored."""
+        stdin = b"\0".join(f"./{name}".encode(errors="surrogateescape") for name in names)
+        found = self._items("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))
+        return {name.removeprefix("./") for name in found}
+
+    def tracked(self) -> list[str]:
+        return self._items("ls-files", "-z")
+
+    def elsewhere(self) -> list[str]:
+        """Paths whose contents are not in this checkout: submodules and sparse files."""
+        rows = self._items("ls-files", "-z", "-t", "--stage")
+        return [row.partition("\t")[2] for row in rows if row[0] == "S" or row[2:8] == "160000"]
+
+    def blob(self, revision: str, name: str) -> bytes | None:
+        """A file's contents at a revision; the revision "" is the index."""
+        done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
+        return done.stdout if done.returncode == 0 else None
+
+    def mentions(self, word: str) -> bool:
+        """Whether the working tree, apart from memory, holds `word`."""
+        options = ("--quiet", "--untracked", "--fixed-strings", "--word-regexp", "-e", word)
+        return self.run("grep", *options, *_OUTSIDE_HOME, ok=(0, 1)).returncode == 0
+
+    # History
+
+    def once_mentioned(self, word: str) -> bool:
+        options = ("-1", "--format=%H", "--no-renames", "--no-textconv", f"-S{word}")
+        return bool(self.text("log", *options, "HEAD", *_OUTSIDE_HOME))
+
+    def paths_in_history(self, revision: str) -> set[str]:
+        """Every path that a commit reachable from `revision` has touched."""
+        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AD")
+        return {name.lstrip("\n") for name in self._items("log", *options, revision, "--")}
+
+    def renames_away(self, name: str) -> dict[str, str]:
+        """Old name to new, for each rename in the change that last removed `name`."""
+        options = ("-z", "--name-status", "--find-renames", "--diff-filter=R")
+        if self.text("ls-tree", "HEAD", "--", _literal(name)):
+            items = self._items("diff-index", *options, "HEAD", "--")
+        else:
+            search = ("-1", "--format=%H", "--no-renames", "--diff-filter=D", "HEAD")
+            commit = self.text("log", *search, "--", _literal(name))
+            if not commit:
+                return {}
+            items = self._items("diff-tree", "-r", "--no-commit-id", *options, commit, "--")
+        return dict(zip(items[1::3], items[2::3], strict=True))
+
+    def commits_since(self, day: date) -> Iterator[Commit]:
+        """Recent commits on any branch, apart from those that changed only memory."""
+        options = ("-z", "--name-only", "--no-renames", "--format=%x01%B", f"--since={day}")
+        branches = ("HEAD", "--branches", "--remotes")
+        for record in self.text("log", *options, *branches, "--").split("\x01")[1:]:
+            message, *names = record.split("\0")
+            names = [name.lstrip("\n") for name in names if name.strip()]
+            paths = [name for name in names if not name.startswith(f"{HOME}/")]
+            if paths or not names:
+                yield Commit(message, paths)
+
+    def has_commit_before(self, day: date) -> bool:
+        return bool(self.text("rev-list", "-1", f"--before={day}", "HEAD", "--"))
+
+    def line_dates(self, name: str) -> list[date]:
+        """When each line of a working file was written. Empty if git does not have the file."""
+        rows = self.text("blame", "-w", "-M", "--line-porcelain", "--", name, ok=(0, 128))
+        times = (row.split()[1] for row in rows.split("\n") if row.startswith("author-time "))
+        return [date.fromtimestamp(int(time)) for time in times]
+
+
+def _literal(name: str) -> str:
+    return f":(literal){name}"

@@ -1,0 +1,140 @@
+"""Writing entries in canonical form, and changing documents with the least disturbance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from memkit.errors import Refused
+from memkit.ledger import syntax
+from memkit.ledger.entry import LABELS, Document, Entry, Field
+from memkit.ledger.parse import parse
+from memkit.text import BOM, lines, newline_of, with_newlines
+
+
+def heading(title: str, stamp: str) -> str:
+    return f"## {title}  <!-- {stamp} -->\n" if stamp else f"## {title}\n"
+
+
+def field(label: str, value: str) -> Field:
+    """A field in canonical form. A code fence has to start on a line of its own."""
+    first = value.partition("\n")[0]
+    fenced = first.startswith("~~~") or (first.startswith("```") and "`" not in first.lstrip("`"))
+    separator = "\n" if fenced else " "
+    return Field(label, value, f"{label}:{separator}{value}".rstrip() + "\n")
+
+
+def canonical(entry: Entry) -> Entry:
+    """The same entry as `note` writes it. An unknown field stays behind the one it followed."""
+    ranked = []
+    rank = -1
+    for old in entry.fields:
+        if old.label in LABELS:
+            rank = LABELS.index(old.label)
+            ranked.append((rank, field(old.label, old.value)))
+        elif old.text.strip():
+            ranked.append((rank, old._replace(text=with_newlines(old.text).strip("\n") + "\n")))
+    ranked.sort(key=lambda pair: pair[0])
+    return entry._replace(
+        heading=heading(entry.title, entry.date or entry.stamp),
+        fields=tuple(new for _, new in ranked),
+    )
+
+
+def with_title(entry: Entry, title: str, stamp: str) -> Entry:
+    text = with_newlines(heading(title, stamp), newline_of(entry.text))
+    return entry._replace(title=title, stamp=stamp, heading=text)
+
+
+def with_field(entry: Entry, new: Field) -> Entry:
+    """Set one field, or remove it if its value is empty. Every other line stays as it is."""
+    if entry.value(new.label) == new.value:
+        return entry
+    newline = newline_of(entry.text)
+    labels = [old.label for old in entry.fields]
+    kept = [old for old in entry.fields if old.label != new.label]
+    if new.value:
+        at = labels.index(new.label) if new.label in labels else _place_for(new.label, labels)
+        kept.insert(at, new._replace(text=with_newlines(new.text, newline)))
+    return entry._replace(
+        heading=ended(entry.heading, newline),
+        fields=tuple(old._replace(text=ended(old.text, newline)) for old in kept),
+    )
+
+
+def _place_for(label: str, labels: list[str]) -> int:
+    later = LABELS[LABELS.index(label) + 1 :] if label in LABELS else ()
+    return next((at for at, other in enumerate(labels) if other in later), len(labels))
+
+
+def insert(document: Document, entry: Entry, at: int) -> Document:
+    """Put `entry` ahead of the entry now at index `at`, with a blank line on each side."""
+    newline = document.newline
+    before = document.preamble + _joined(document.entries[:at])
+    after = _joined(document.entries[at:])
+    new = with_newlines(entry.text, newline) + (newline if after else "")
+    expected = [*document.entries[:at], entry, *document.entries[at:]]
+    return _reparsed(document, spaced(before, newline) + new + after, expected)
+
+
+def replace(document: Document, old: Entry, new: Entry) -> Document:
+    entries = [new._replace(gap=old.gap) if entry == old else entry for entry in document.entries]
+    return _reparsed(document, document.preamble + _joined(entries), entries)
+
+
+def remove(document: Document, doomed: Iterable[Entry]) -> Document:
+    """Drop entries and the blank lines that set them off. A section title after one stays."""
+    gone = set(doomed)
+    text = document.preamble
+    for entry in document.entries:
+        text += prose_in(entry.gap) if entry in gone else entry.text + entry.gap
+    last = document.entries[-1]
+    if last in gone and not last.gap.strip():
+        text = without_blank_tail(text)
+    return _reparsed(document, text, [entry for entry in document.entries if entry not in gone])
+
+
+def prose_in(gap: str) -> str:
+    """What a gap holds for the reader, apart from blank lines and the rule that ends an entry."""
+    rows = lines(gap)
+    for at, row in enumerate(rows):
+        if row.strip() and (row.startswith("#") or not syntax.is_section_break(row)):
+            return "".join(rows[at:] if row.startswith("#") else rows)
+    return ""
+
+
+def ended(text: str, newline: str) -> str:
+    return text if text.endswith(("\n", "\r")) else text + newline
+
+
+def spaced(text: str, newline: str) -> str:
+    """`text`, ready for a heading to follow it."""
+    if not text.removeprefix(BOM):
+        return text
+    text = ended(text, newline)
+    return text + newline if lines(text)[-1].strip() else text
+
+
+def without_blank_tail(text: str) -> str:
+    rows = lines(text)
+    while rows and not rows[-1].strip():
+        rows.pop()
+    return "".join(rows)
+
+
+def _joined(entries: Iterable[Entry]) -> str:
+    return "".join(entry.text + entry.gap for entry in entries)
+
+
+def _reparsed(document: Document, text: str, expected: list[Entry]) -> Document:
+    """Parse a result, and refuse it unless it holds just the entries that it should."""
+    result = parse(text, document.file)
+    if [_content(entry) for entry in result.entries] != [_content(entry) for entry in expected]:
+        where = f"{document.file}:{document.open_fences[0]}" if document.open_fences else "it"
+        raise Refused(
+            f"the change would not read back as written; check the code fences in {where}"
+        )
+    return result
+
+
+def _content(entry: Entry) -> tuple[str, str]:
+    return entry.title, with_newlines(entry.text).rstrip()

@@ -1,0 +1,92 @@
+"""Which lines are fenced code, even when someone forgot to close a fence."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from memkit.ledger import syntax
+from memkit.ledger.entry import SOURCE
+
+
+class Fences(NamedTuple):
+    #: Indexes of the lines inside a fence, the closing line included.
+    inside: set[int]
+    #: Indexes of the lines that open a fence which never closes.
+    unclosed: list[int]
+
+
+class _Marker(NamedTuple):
+    run: str
+    can_close: bool
+    #: The longest run of this character on a later line that could close a fence.
+    longest_closer: int
+    #: How many markers of this character stand from here to the end, this one included.
+    remaining: int
+
+
+def find(lines: list[str]) -> Fences:
+    """Pair fences as markdown does, except that an unclosed one ends with its entry."""
+    fences = Fences(set(), [])
+    markers = _markers(lines)
+    resume = 0
+    for start in sorted(markers):
+        if start < resume:
+            continue
+        end = _closing_line(lines, markers, start)
+        if end is None:
+            fences.unclosed.append(start)
+            later = range(start + 1, len(lines))
+            resume = next((at for at in later if syntax.is_heading(lines[at])), len(lines))
+        else:
+            fences.inside.update(range(start + 1, end + 1))
+            resume = end + 1
+    return fences
+
+
+def _markers(lines: list[str]) -> dict[int, _Marker]:
+    markers = {}
+    longest = {"`": 0, "~": 0}
+    seen = {"`": 0, "~": 0}
+    for at in reversed(range(len(lines))):
+        if "```" not in lines[at] and "~~~" not in lines[at]:
+            continue
+        labelled = syntax.known_label(lines[at])
+        content = (labelled[1] if labelled else lines[at]).strip()
+        if match := re.fullmatch(r"(`{3,}+)[^`]*|(~{3,}+).*", content):
+            run = match[1] or match[2]
+            can_close = not labelled and run == content
+            seen[run[0]] += 1
+            markers[at] = _Marker(run, can_close, longest[run[0]], seen[run[0]])
+            if can_close:
+                longest[run[0]] = max(longest[run[0]], len(run))
+    return markers
+
+
+def _closing_line(lines: list[str], markers: dict[int, _Marker], start: int) -> int | None:
+    opener = markers[start]
+    if opener.longest_closer < len(opener.run):
+        return None
+    passed_heading = False
+    for at in range(start + 1, len(lines)):
+        marker = markers.get(at)
+        if marker and marker.can_close and marker.run.startswith(opener.run):
+            return at
+        if not passed_heading and syntax.is_heading(lines[at]):
+            if _runs_into_next_entry(lines, opener, start, at):
+                return None
+            passed_heading = True
+    return None
+
+
+def _runs_into_next_entry(lines: list[str], opener: _Marker, start: int, heading: int) -> bool:
+    """Whether a heading after an opener is the next entry, and not part of an example.
+
+    It is if it stands as entries do, after a blank line and before a label, and either the
+    fence has swallowed a Source line on the way or the markers that remain cannot pair up.
+    """
+    following = next((line for line in lines[heading + 1 : heading + 3] if line.strip()), "")
+    if lines[heading - 1].strip() or not syntax.known_label(following):
+        return False
+    labels = (syntax.known_label(line) for line in lines[start + 1 : heading])
+    return opener.remaining % 2 == 1 or any(found and found[0] == SOURCE for found in labels)

@@ -1,0 +1,77 @@
+"""The only parser. It accepts any text and keeps every byte of it."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from memkit import text as texts
+from memkit.ledger import dates, fences, syntax
+from memkit.ledger.entry import LABELS, Document, Entry, Field
+
+
+def parse(text: str, file: str = "") -> Document:
+    body = text.removeprefix(texts.BOM)
+    lines = texts.lines(body)
+    fenced, unclosed = fences.find(lines)
+    starts = [at for at, line in enumerate(lines) if syntax.is_heading(line) and at not in fenced]
+    bounds = [*starts, len(lines)]
+    return Document(
+        file=file,
+        preamble=text[: len(text) - len(body)] + "".join(lines[: bounds[0]]),
+        entries=tuple(_entry(file, lines, fenced, *span) for span in pairwise(bounds)),
+        open_fences=tuple(at + 1 for at in unclosed),
+    )
+
+
+def _entry(file: str, lines: list[str], fenced: set[int], start: int, stop: int) -> Entry:
+    labels = _labels(lines, fenced, range(start + 1, stop))
+    last_known = max((at for at, (label, _) in labels.items() if label in LABELS), default=start)
+    end = _end(lines, fenced, last_known + 1, stop)
+    if start + 1 < end:
+        labels.setdefault(start + 1, ("", lines[start + 1]))
+    fields = []
+    for first, last in pairwise([*sorted(at for at in labels if at < end), end]):
+        label, opening = labels[first]
+        value = "\n".join(line.rstrip() for line in (opening, *lines[first + 1 : last]))
+        fields.append(Field(label, value.strip(), "".join(lines[first:last])))
+    title, stamp = syntax.split_heading(lines[start])
+    day = dates.read(stamp)
+    return Entry(
+        file=file,
+        line=start + 1,
+        title=title,
+        date=day.isoformat() if day else None,
+        stamp=stamp,
+        heading=lines[start],
+        fields=tuple(fields),
+        gap="".join(lines[end:stop]),
+    )
+
+
+def _labels(lines: list[str], fenced: set[int], span: range) -> dict[int, tuple[str, str]]:
+    """By line index, each label and the rest of its line."""
+    labels = {}
+    for at in span:
+        if at in fenced or ":" not in lines[at].replace("：", ":"):
+            continue
+        found = syntax.known_label(lines[at])
+        # A line that ends in a colon introduces the next one, however that starts.
+        if not found and not lines[at - 1].rstrip().endswith(":"):
+            found = syntax.unknown_label(lines[at])
+        if found:
+            labels[at] = found
+    return labels
+
+
+def _end(lines: list[str], fenced: set[int], tail: int, stop: int) -> int:
+    """Where an entry's own lines end: at a section break after its last field, or at `stop`."""
+    end = stop
+    for at in range(tail, stop):
+        line = lines[at]
+        if at not in fenced and line.strip() and syntax.is_section_break(line):
+            if not (line.startswith("#") and lines[at - 1].strip()):
+                end = at
+                break
+    while end > tail and not lines[end - 1].strip():
+        end -= 1
+    return end

@@ -1,0 +1,54 @@
+"""What one line can be: a heading, a label, a section break or a conflict marker."""
+
+from __future__ import annotations
+
+import re
+
+from memkit.ledger.entry import LABELS
+
+_HEADING = re.compile(r"\ufeff? {0,3}##(?:\s|$)")
+_LABEL = re.compile(
+    r"\s{0,3}(?:[-*+]\s+)?([*_]{0,2})(why|apply[\s_-]?when|sources?|scope|verified|reviewed)"
+    r"(?:\1\s*[:：]|\s*[:：]\1)",
+    re.IGNORECASE,
+)
+_UNKNOWN_LABEL = r"(?:\*\*)?([A-Z][A-Za-z-]{1,20}(?: [A-Za-z]{1,12})?)(?:\*\*)?:(?:\*\*)?(?=\s|$)"
+_SECTION_BREAK = r"#[ \t]|(?:-{3,}|\*{3,}|_{3,})\s*$"
+_CONFLICT_MARKER = r"(?:<{7,}|>{7,}|\|{7,})(?: |\r?$)"
+_BY_INITIALS = {label[:3].casefold(): label for label in LABELS}
+
+
+def is_heading(line: str) -> bool:
+    return "##" in line and _HEADING.match(line) is not None
+
+
+def split_heading(line: str) -> tuple[str, str]:
+    """A heading's title, and the text of the comment that ends it."""
+    title = line.partition("##")[2].strip()
+    before, opener, comment = title.rpartition("<!--")
+    if opener and comment.endswith("-->") and comment.count("-->") == 1:
+        return before.strip(), comment.removesuffix("-->").strip()
+    return title, ""
+
+
+def known_label(line: str) -> tuple[str, str] | None:
+    """The canonical label that starts `line`, and the rest of the line."""
+    match = _LABEL.match(line)
+    return (_BY_INITIALS[match[2][:3].casefold()], line[match.end() :]) if match else None
+
+
+def unknown_label(line: str) -> tuple[str, str] | None:
+    """A label such as `Owner:`. The last line of a traceback is not one."""
+    match = re.match(_UNKNOWN_LABEL, line)
+    if not match or match[1].lower().endswith(("error", "exception", "warning")):
+        return None
+    return match[1], line[match.end() :]
+
+
+def is_section_break(line: str) -> bool:
+    return re.match(_SECTION_BREAK, line) is not None
+
+
+def is_conflict_marker(line: str) -> bool:
+    """A lone `=======` is not counted: it also underlines a markdown title."""
+    return line[:1] in "<>|" and re.match(_CONFLICT_MARKER, line) is not None

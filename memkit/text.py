@@ -1,0 +1,87 @@
+"""Bytes to text, text to lines, and stored text to something that is safe to print."""
+
+from __future__ import annotations
+
+import codecs
+import io
+
+from memkit.errors import Unreadable
+
+BOM = "\ufeff"
+
+# UTF-32 comes first: its little-endian mark starts with UTF-16's.
+_WIDE_MARKS = {
+    codecs.BOM_UTF32_LE: "UTF-32",
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
+}
+_UNPRINTABLE = {
+    code: ascii(chr(code))[1:-1]
+    for span in (range(9), range(11, 32), range(127, 160), range(0x2028, 0x202F))
+    for code in (*span, *range(0x2066, 0x206A))
+}
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, if a byte-order mark says so."""
+    return next((name for mark, name in _WIDE_MARKS.items() if data.startswith(mark)), None)
+
+
+def decode_stored(data: bytes, file: str) -> str:
+    """A committed file, which must be UTF-8. A byte-order mark is kept."""
+    if encoding := wide_encoding(data):
+        raise Unreadable(file, f"is {encoding}, not UTF-8; save it as UTF-8")
+    if b"\0" in data:
+        cause = "holds a NUL byte, so it is binary or UTF-16, not UTF-8 text; save it as UTF-8"
+        raise Unreadable(file, cause, data.count(b"\n", 0, data.index(b"\0")) + 1)
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable(file, f"is not UTF-8 at line {line}; save it as UTF-8", line) from None
+
+
+def decode_input(data: bytes, origin: str) -> str:
+    """What a person or a shell supplied: UTF-8, or what PowerShell writes."""
+    if encoding := wide_encoding(data):
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            raise Unreadable(origin, f"is damaged {encoding}; save it as UTF-8") from None
+    return decode_stored(data, origin).lstrip(BOM)
+
+
+def decode_loosely(data: bytes) -> str:
+    """As much text as `data` yields, for readers that carry on past damage."""
+    return data.decode(wide_encoding(data) or "utf-8", "replace")
+
+
+def lines(text: str) -> list[str]:
+    """Lines with their endings. Unlike `str.splitlines`, only LF, CRLF and CR end one."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def with_newlines(text: str, newline: str = "\n") -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", newline)
+
+
+def newline_of(text: str) -> str:
+    """The line ending that most of `text` uses."""
+    crlf = text.count("\r\n")
+    counts = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
+    return max(counts, key=counts.__getitem__)
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that no terminal acts on them."""
+    return with_newlines(text).translate(_UNPRINTABLE)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    """`1 entry`, `2 entries`."""
+    return f"{number} {one if number == 1 else many or one + 's'}"
