@@ -50,7 +50,9 @@ def read(project: Project) -> Store:
 
 def checkout(draft: files.Draft) -> Store:
     """For writers: both files exactly, or a refusal."""
-    return Store({file: parse(decode_stored(draft.read(file) or b"", file), file) for file in FILES})
+    return Store(
+        {file: parse(decode_stored(draft.read(file) or b"", file), file) for file in FILES}
+    )
 
 
 def save(draft: files.Draft, document: Document) -> None:

@@ -1,0 +1,48 @@
+"""Regular expressions that cost nothing until a text could match them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from memkit.rules import Rule
+
+
+class Alarm(NamedTuple):
+    rule: Rule
+    line: int
+
+
+class Shape(NamedTuple):
+    """A pattern whose repeats are all bounded or possessive, which keeps matching linear."""
+
+    rule: Rule
+    #: Lower-case text, separated by spaces, of which every match holds one. Compiling all
+    #: patterns would take longer than the rest of a recall, so each waits for a cue.
+    cues: str
+    pattern: str
+    confirm: Callable[[re.Match[str]], object] = bool
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+def check(shapes: Iterable[Shape], text: str) -> Iterator[Alarm]:
+    lowered = text.lower()
+    for shape in shapes:
+        if any(cue in lowered for cue in shape.cues.split()):
+            matches = filter(shape.confirm, compiled(shape.pattern).finditer(text))
+            yield from alarms(shape.rule, text, (match.start() for match in matches))
+
+
+def alarms(rule: Rule, text: str, offsets: Iterable[int]) -> Iterator[Alarm]:
+    """An alarm at each of the ascending `offsets` into `text`."""
+    line, counted = 1, 0
+    for offset in offsets:
+        line += text.count("\n", counted, offset)
+        counted = offset
+        yield Alarm(rule, line)

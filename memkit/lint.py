@@ -1,0 +1,158 @@
+"""The checks on text that `note`, `validate` and every reader share."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from memkit import guard, rules
+from memkit.ledger import dates, edit, syntax
+from memkit.ledger.entry import LABELS, MAX_ENTRY_BYTES, REQUIRED, Document, Entry
+from memkit.ledger.parse import parse
+from memkit.rules import RULES, Rule
+from memkit.text import lines, with_newlines
+
+WITHHELD = "(withheld)"
+_OUR_REVIEW = r"(?m)^Reviewed: (?:\d{4}-\d\d-\d\d \([a-z-]{1,15}\)(?:, )?)+\n"
+
+
+class Finding(NamedTuple):
+    """Something wrong at a line. It never holds the text that a guard rule matched."""
+
+    rule: str
+    level: str
+    file: str
+    line: int
+    message: str
+    fingerprint: str
+    id: str | None = None
+
+    @property
+    def is_unsafe(self) -> bool:
+        """Whether the text that it is about must not be shown."""
+        return RULES[self.rule].family in ("secret", "injection")
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value is not None}
+
+
+def scan(text: str) -> list[Finding]:
+    """The secrets, injected instructions and other unwanted content in `text`."""
+    return list(content(parse(text)))
+
+
+def finding(
+    rule: Rule, file: str, line: int = 1, message: str = "", about: Entry | str = ""
+) -> Finding:
+    """A finding on an entry or on loose text. `message` replaces the rule's own words."""
+    import hashlib
+
+    covered = f"{rule.name}\n{_substance(about) or file}"
+    return Finding(
+        rule=rule.name,
+        level=rule.level,
+        file=file,
+        line=line,
+        message=message or f"{rule.reason}; {rule.advice}",
+        fingerprint=hashlib.sha256(covered.encode(errors="replace")).hexdigest()[:16],
+        id=about.id if isinstance(about, Entry) else None,
+    )
+
+
+def _substance(about: Entry | str) -> str:
+    """What a fingerprint covers: all but layout, and the dates that memkit itself fills in."""
+    if isinstance(about, str):
+        return with_newlines(about).strip("\ufeff\n")
+    undated = about._replace(date=None, stamp="" if about.date else about.stamp)
+    return re.sub(_OUR_REVIEW, "", edit.canonical(undated).text)
+
+
+def content(document: Document, allow: Container[str] = ()) -> Iterator[Finding]:
+    """The guard's findings on a whole document, entry by entry."""
+    yield from guarded(document.preamble, document.file, 1, allow)
+    for entry in document.entries:
+        yield from guarded(entry, entry.file, entry.line, allow)
+        yield from guarded(entry.gap, entry.file, entry.line + len(lines(entry.text)), allow)
+
+
+def guarded(
+    about: Entry | str, file: str = "", line: int = 1, allow: Container[str] = ()
+) -> list[Finding]:
+    """The guard's findings on an entry or a text that starts at `line`."""
+    text = about if isinstance(about, str) else about.text
+    alarms = guard.check(text) if text.strip("\r\n") else []
+    by_rule = {rule: finding(rule, file, about=about) for rule in {rule for rule, _ in alarms}}
+    found = (by_rule[rule]._replace(line=line + at - 1) for rule, at in alarms)
+    return [item for item in found if item.fingerprint not in allow]
+
+
+def hazards(entry: Entry, allow: Container[str]) -> list[Finding]:
+    """The reasons, if any, why an entry must not be shown."""
+    if _too_large(entry):
+        return [finding(rules.ENTRY_TOO_LARGE, entry.file, entry.line, about=entry)]
+    return [item for item in guarded(entry, entry.file, entry.line, allow) if item.is_unsafe]
+
+
+def shown(text: str) -> str:
+    """`text`, unless the guard objects to it. For names and messages that come from outside."""
+    return WITHHELD if any(item.is_unsafe for item in guarded(text)) else text
+
+
+def conflicts(document: Document) -> Iterator[Finding]:
+    """Conflict markers, in fenced code too: git does not know what a fence is."""
+    text = document.text
+    if any(mark * 7 in text for mark in "<>|"):
+        marker = finding(rules.CONFLICT, document.file, about=text)
+        for number, line in enumerate(lines(text), 1):
+            if syntax.is_conflict_marker(line):
+                yield marker._replace(line=number)
+
+
+def form(document: Document) -> Iterator[Finding]:
+    """What is malformed in a memory file."""
+    for line in document.open_fences:
+        yield finding(rules.UNCLOSED_FENCE, document.file, line)
+    for number, text in enumerate(lines(document.preamble.lstrip("\ufeff")), 1):
+        if (label := syntax.known_label(text)) and label[0] == REQUIRED[0] and "<" not in label[1]:
+            message = "this field is under no `## ` heading, so recall does not see it"
+            yield finding(rules.STRAY_TEXT, document.file, number, message)
+    for entry in document.entries:
+        for rule, message in _faults(entry):
+            yield finding(rule, entry.file, entry.line, message, entry)
+
+
+def _faults(entry: Entry) -> Iterator[tuple[Rule, str]]:
+    if _too_large(entry):
+        yield rules.ENTRY_TOO_LARGE, ""
+    missing = [] if entry.title else ["the title"]
+    missing += [f"`{label}:`" for label in REQUIRED if not entry.value(label)]
+    if missing:
+        verb = "is" if len(missing) == 1 else "are"
+        yield rules.MISSING_FIELD, f"{' and '.join(missing)} {verb} missing or empty"
+    for label, times in Counter(field.label for field in entry.fields).items():
+        if times > 1 and label in LABELS:
+            yield rules.DOUBLED_FIELD, f"`{label}:` stands {times} times in one entry; keep one"
+    if entry.stamp and not entry.date:
+        yield rules.BAD_DATE, dates.complaint(entry.stamp)
+
+
+def _too_large(entry: Entry) -> bool:
+    return len(with_newlines(entry.text).encode(errors="replace")) > MAX_ENTRY_BYTES
+
+
+def duplicates(entries: Iterable[Entry]) -> Iterator[Finding]:
+    first: dict[tuple[str, str], Entry] = {}
+    for entry in entries:
+        if (earlier := first.setdefault(entry.key, entry)) is not entry:
+            message = f"the same title as {earlier.place}; {rules.DUPLICATE_TITLE.advice}"
+            yield finding(rules.DUPLICATE_TITLE, entry.file, entry.line, message, entry)
+
+
+def cap(document: Document, max_lines: int) -> Iterator[Finding]:
+    count = document.line_count
+    if count >= 0.9 * max_lines:
+        rule = rules.OVER_CAP if count > max_lines else rules.NEAR_CAP
+        message = f"{count} lines, and the cap is {max_lines}; {rule.advice}"
+        yield finding(rule, document.file, min(count, max_lines + 1), message)
