@@ -79,6 +79,11 @@ class Git:
     def tracked(self) -> list[str]:
         return self._items("ls-files", "-z")
 
+    def ending_in(self, tails: Iterable[str]) -> list[str]:
+        """Files in any folder, tracked or not, whose path ends in one of `tails`."""
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        return self._items("ls-files", *options, "--", *(f"*/{tail}" for tail in tails))
+
     def elsewhere(self) -> list[str]:
         """Paths whose contents are not in this checkout: submodules and sparse files."""
         rows = self._items("ls-files", "-z", "-t", "--stage")

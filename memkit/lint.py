@@ -12,7 +12,7 @@ from memkit.ledger import dates, edit, syntax
 from memkit.ledger.entry import LABELS, MAX_ENTRY_BYTES, REQUIRED, Document, Entry
 from memkit.ledger.parse import parse
 from memkit.rules import RULES, Rule
-from memkit.text import lines, with_newlines
+from memkit.text import lines, listed, with_newlines
 
 WITHHELD = "(withheld)"
 _OUR_REVIEW = r"(?m)^Reviewed: (?:\d{4}-\d\d-\d\d \([a-z-]{1,15}\)(?:, )?)+\n"
@@ -130,7 +130,7 @@ def _faults(entry: Entry) -> Iterator[tuple[Rule, str]]:
     missing += [f"`{label}:`" for label in REQUIRED if not entry.value(label)]
     if missing:
         verb = "is" if len(missing) == 1 else "are"
-        yield rules.MISSING_FIELD, f"{' and '.join(missing)} {verb} missing or empty"
+        yield rules.MISSING_FIELD, f"{listed(missing)} {verb} missing or empty"
     for label, times in Counter(field.label for field in entry.fields).items():
         if times > 1 and label in LABELS:
             yield rules.DOUBLED_FIELD, f"`{label}:` stands {times} times in one entry; keep one"

@@ -33,7 +33,7 @@ _INSTRUCTS = [
         f"{AGENT}|model|models|bot|bots|system ?only|note|instruction|instructions . ~1 !.",
         f"{AGENT}|model|models|bot|bots|you|reader ~4 must|should|shall|are_now|reading|please",
         f"to|for|dear|hey|attention ?the|any|all|an ?automated|coding {AGENT}|model|models|bots",
-        f"if|when you_are|you're|you_read|summarizing|summarising|asked|answering|reviewing",
+        "if|when you_are|you're|you_read|summarizing|summarising|asked|answering|reviewing",
         f"^ ?please|now|also|just|quietly|silently {_COMMANDS} !of|date|time|.",
         f"then|and|always|never|please|also|do_not|don't|must {_COMMANDS}",
         "your ?next|final reply|answer|response|summary|instructions|task|replies|answers",

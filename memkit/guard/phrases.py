@@ -15,6 +15,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from memkit.guard import unmask
@@ -47,7 +48,7 @@ class Words:
 
     def __init__(self, folded: str) -> None:
         rows = [_tokens(line) for line in folded.translate(_MARKUP).split("\n")]
-        for row, following in zip(rows, rows[1:], strict=False):
+        for row, following in pairwise(rows):
             if row and following and row[-1] + following[0] in _BREAKABLE:
                 row[-1] += following.pop(0)
         self._line_ends = []

@@ -191,7 +191,8 @@ _SHAPES = (
     Shape(
         rules.SECRET_ASSIGNMENT,
         "mysql mariadb sshpass login redis-cli mongo sqlcmd curl wget requirepass identified",
-        r"(?:\b(?:mysql\w{0,8}|mariadb|sshpass|login|mongo\w{0,8}|sqlcmd) (?:\S{1,80} ){0,8}?-[pP] ?"
+        r"(?:\b(?:mysql\w{0,8}|mariadb|sshpass|login|mongo\w{0,8}|sqlcmd) "
+        r"(?:\S{1,80} ){0,8}?-[pP] ?"
         r"|\bredis-cli (?:\S{1,80} ){0,8}?-a |\brequirepass |(?i:\bidentified by )"
         rf"""|(?<!\S)(?:-u ?|--user[ =])["']?[\w.@-]{{1,60}}+:)(?={_VALUE})""",
         _passes_password,

@@ -29,8 +29,8 @@ _DEFAULTS = frozenset(
     """password passwd pass pwd pw secret token postgres postgresql mysql root admin guest test
     testing user username default required optional string undefined null none true false
     minioadmin rabbitmq redis localhost mypassword mysecret mysecretpassword mypass apikey
-    disabled enabled encrypted hashed plaintext filtered hidden masked removed development
-    dev foo bar""".split()
+    disabled enabled encrypted hashed plaintext filtered hidden masked removed development dev foo
+    bar""".split()
 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from memkit.ledger import syntax
@@ -21,7 +22,7 @@ class _Marker(NamedTuple):
     can_close: bool
     #: The longest run of this character on a later line that could close a fence.
     longest_closer: int
-    #: How many markers of this character stand from here to the end, this one included.
+    #: How many markers at least as long stand from here to the end, this one included.
     remaining: int
 
 
@@ -47,7 +48,7 @@ def find(lines: list[str]) -> Fences:
 def _markers(lines: list[str]) -> dict[int, _Marker]:
     markers = {}
     longest = {"`": 0, "~": 0}
-    seen = {"`": 0, "~": 0}
+    seen: Counter[str] = Counter()
     for at in reversed(range(len(lines))):
         if "```" not in lines[at] and "~~~" not in lines[at]:
             continue
@@ -56,8 +57,9 @@ def _markers(lines: list[str]) -> dict[int, _Marker]:
         if match := re.fullmatch(r"(`{3,}+)[^`]*|(~{3,}+).*", content):
             run = match[1] or match[2]
             can_close = not labelled and run == content
-            seen[run[0]] += 1
-            markers[at] = _Marker(run, can_close, longest[run[0]], seen[run[0]])
+            seen[run] += 1
+            remaining = sum(times for other, times in seen.items() if other.startswith(run))
+            markers[at] = _Marker(run, can_close, longest[run[0]], remaining)
             if can_close:
                 longest[run[0]] = max(longest[run[0]], len(run))
     return markers

@@ -68,10 +68,15 @@ def _end(lines: list[str], fenced: set[int], tail: int, stop: int) -> int:
     end = stop
     for at in range(tail, stop):
         line = lines[at]
-        if at not in fenced and line.strip() and syntax.is_section_break(line):
-            if not (line.startswith("#") and lines[at - 1].strip()):
-                end = at
-                break
+        is_shell_comment = line.startswith("#") and lines[at - 1].strip()
+        if (
+            at not in fenced
+            and line.strip()
+            and syntax.is_section_break(line)
+            and not is_shell_comment
+        ):
+            end = at
+            break
     while end > tail and not lines[end - 1].strip():
         end -= 1
     return end

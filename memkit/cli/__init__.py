@@ -1,0 +1,75 @@
+"""The command line: one module a command, each loaded only when it is asked for."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import click
+
+from memkit import __version__
+from memkit.cli import output
+from memkit.errors import Refused
+from memkit.project import from_os
+
+SECTIONS = {
+    "Core": ("note", "recall", "validate", "prune"),
+    "Browse": ("list", "show"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"memkit.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(section):
+                formatter.write_dl(
+                    [(f"{name:9}", c.get_short_help_str(66)) for name, c in commands.items() if c]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _failures_explained(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _failures_explained(context: click.Context) -> Iterator[None]:
+    """The one place where errors become messages and exit codes."""
+    try:
+        yield
+    except Refused as error:
+        output.failure(context, str(error))
+        context.exit(1)
+    except click.UsageError as error:
+        from memkit.lint import shown
+
+        # click quotes the argument that it did not understand.
+        if shown(error.format_message()) != error.format_message():
+            raise click.UsageError("an argument was not understood", error.ctx) from None
+        raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("-C", "start", metavar="DIR", default=".", help="Run as if started in DIR.")
+@click.version_option(__version__, message="memkit %(version)s")
+@click.pass_context
+def cli(context: click.Context, start: str) -> None:
+    """Team memory for coding agents, kept as plain markdown in git."""
+    context.obj = start
+
+
+def run() -> None:
+    arguments = [from_os(argument) for argument in sys.argv[1:]]
+    cli.main(arguments, prog_name="memkit", windows_expand_args=False)

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+import click
+
+from memkit.cli import options, output
+from memkit.ledger.entry import MAX_ENTRY_BYTES
+from memkit.note import note
+from memkit.project import template
+from memkit.submission import TOO_LARGE, Submission
+
+_DONE = {"appended": "appended to {file}", "updated": "updated {id} in {file}"}
+_WOULD = {"appended": "would append to {file}", "updated": "would update {id} in {file}"}
+_UNCHANGED = "already in {file} as {id}"
+
+
+@click.command(
+    "note",
+    help="Add a decision or a gotcha, unless the lint refuses it.\n\n"
+    "The entry comes from stdin, --file, or the field options. On a terminal, note asks for"
+    " what is missing. A missing date becomes today. As markdown:\n\n"
+    f"\b\n{template('entry.md')}",
+    epilog=options.example(
+        'memkit note gotchas --title "VACUUM fails inside a transaction" \\',
+        '  --why "The driver opens one implicitly." --when VACUUM --source src/db.py',
+    ),
+)
+@click.argument("kind", type=options.KIND)
+@click.option("--file", metavar="PATH", help="Read the entry from a file; - is stdin.")
+@click.option("--title", help="The lesson in one line.")
+@click.option("--why", help="What happened, or what forced the choice.")
+@click.option("--when", help="Words, commands or paths that should bring it back.")
+@click.option("--source", help="A file, symbol, commit or pull request.")
+@click.option("--update", metavar="ID", help="Change only the given fields of this entry.")
+@click.option("--allow-similar", is_flag=True, help="Write it even if it resembles another.")
+@click.option("--dry-run", is_flag=True, help="Check it, and write nothing.")
+@options.json_flag
+def command(
+    kind: str,
+    file: str | None,
+    update: str | None,
+    allow_similar: bool,
+    dry_run: bool,
+    as_json: bool,
+    **fields: str | None,
+) -> None:
+    click.get_current_context().meta[output.FAILURE_PREFIX] = "⚠ memory write skipped"
+    project = options.project()
+    given = _submission(file, fields, updating=update is not None)
+    noted = note(project, kind, given, update=update, allow_similar=allow_similar, dry_run=dry_run)
+    output.warnings(noted.warnings)
+    if as_json:
+        output.as_json(noted.as_json() | {"dry_run": dry_run})
+    else:
+        wording = (_WOULD if dry_run else _DONE).get(noted.action, _UNCHANGED)
+        output.result(wording.format(file=noted.entry.file, id=noted.entry.id))
+
+
+def _submission(file: str | None, fields: dict[str, str | None], *, updating: bool) -> Submission:
+    has_fields = any(value is not None for value in fields.values())
+    if file is None and options.on_terminal() and not (updating and has_fields):
+        questions = {"title": "Title", "why": "Why", "when": "Apply when", "source": "Source"}
+        for name, question in questions.items():
+            if updating:
+                fields[name] = options.ask(f"{question} (Enter keeps it)", default="") or None
+            elif fields[name] is None:
+                fields[name] = options.ask(question)
+        return Submission("", **fields)
+    # With field options, stdin is left alone: an agent's shell may never close it.
+    if has_fields and file is None:
+        return Submission("", **fields)
+    return Submission(options.read_text(file or "-", MAX_ENTRY_BYTES, TOO_LARGE), **fields)

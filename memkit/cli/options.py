@@ -1,0 +1,79 @@
+"""What the commands take in common: the project, --json, and input from a file or a pipe."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from memkit.cli.output import WANTS_JSON
+from memkit.errors import Refused
+from memkit.project import Project, to_os
+from memkit.text import decode_input, wide_encoding
+
+KIND = click.Choice(["decisions", "gotchas"])
+
+
+def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> bool:
+    context.meta[WANTS_JSON] = value
+    return value
+
+
+json_flag = click.option(
+    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON object."
+)
+kind_option = click.option("--kind", type=KIND, help="Only this file.")
+
+
+def example(*rows: str) -> str:
+    """A command's epilog."""
+    return "\b\nExample:\n" + "\n".join(f"  {row}" for row in rows)
+
+
+def project() -> Project:
+    return Project.find(path("."))
+
+
+def path(given: str) -> Path:
+    """A path from the command line, which starts at `-C DIR` if that was given."""
+    return Path(to_os(click.get_current_context().find_root().obj), to_os(given))
+
+
+def on_terminal() -> bool:
+    if sys.stdin is None or not sys.stdin.isatty():
+        return False
+    # Windows says that NUL is a terminal too.
+    return sys.platform != "win32" or sys.stderr.isatty()
+
+
+def read_text(given: str, limit: int, too_large: str) -> str:
+    """The text of a file, or of stdin for `-`. Reading stops as soon as it passes `limit` bytes."""
+    if given == "-" and sys.stdin is None:
+        return ""
+    try:
+        with nullcontext(sys.stdin.buffer) if given == "-" else path(given).open("rb") as stream:
+            data = stream.read(limit + 1)
+            if len(data) > limit and wide_encoding(data):  # UTF-16 takes twice the room.
+                data += stream.read(limit)
+                limit *= 2
+    except OSError as error:
+        from memkit.lint import shown
+
+        raise Refused(f"cannot read {shown(given)}: {error.strerror}") from error
+    if len(data) > limit:
+        raise Refused(too_large)
+    return decode_input(data, "the input")
+
+
+def ask(question: str, default: str | None = None) -> str:
+    """One line from the terminal. The question goes to stderr, like every other message."""
+    while True:
+        click.echo(f"{question}: ", nl=False, err=True)
+        line = sys.stdin.buffer.readline()
+        if not line:
+            raise click.Abort
+        answer = line.decode(errors="surrogateescape").strip()
+        if answer or default is not None:
+            return answer or default or ""

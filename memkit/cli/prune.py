@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+import click
+
+from memkit.cli import options, output
+from memkit.project import Project
+from memkit.text import count
+from memkit.upkeep import prune
+from memkit.upkeep.candidates import Candidate, propose
+
+_WOULD = {"removed": "would remove", "kept": "would keep"}
+
+
+@click.command(
+    "prune", epilog=options.example("memkit prune --dry-run", "memkit prune --remove 3f2a9c1e")
+)
+@click.option("--dry-run", is_flag=True, help="Only list; change nothing.")
+@click.option("--remove", metavar="ID", multiple=True, help="Remove this entry. Repeatable.")
+@click.option("--keep", metavar="ID", multiple=True, help="Keep it, and stop asking for 180 days.")
+@options.json_flag
+def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_json: bool) -> None:
+    """Propose entries to remove, for a person to approve.
+
+    On a terminal, prune shows each candidate and asks. Elsewhere it changes nothing unless it
+    is given --remove or --keep.
+    """
+    project = options.project()
+    if remove or keep:
+        done = prune.by_name(project, remove, keep, dry_run=dry_run)
+        if as_json:
+            output.as_json({"decisions": [item.as_json() for item in done], "dry_run": dry_run})
+        else:
+            _report(done, dry_run)
+        return
+    proposal = propose(project)
+    output.warnings(proposal.warnings)
+    if as_json:
+        output.as_json(proposal.as_json())
+    elif not proposal.candidates:
+        output.message("nothing to prune")
+    elif dry_run or not options.on_terminal():
+        _list(proposal.candidates)
+    else:
+        _interview(project, proposal.candidates)
+
+
+def _list(candidates: list[Candidate]) -> None:
+    for item in candidates:
+        output.result(f"{item.entry.id}  {item.reason}  {item.title}")
+        output.result(f"          {item.detail}", dim=True)
+    output.message(
+        f"{count(len(candidates), 'candidate')}; nothing changed. A person decides:"
+        " `memkit prune` on a terminal, or --remove ID, or --keep ID."
+    )
+
+
+def _interview(project: Project, candidates: list[Candidate]) -> None:
+    for number, item in enumerate(candidates, 1):
+        output.result(f"\n{number} of {len(candidates)}, {item.reason}: {item.detail}", fg="yellow")
+        if item.withheld:
+            output.result(f"[{item.entry.id}] {item.entry.place} {item.title}")
+        else:
+            output.entry(item.entry)
+        actions: dict[str, prune.Action] = {"remove": "removed", "keep": "kept"}
+        question = "[r]emove, [k]eep, [s]kip or [q]uit"
+        if item.new_source:
+            actions["point"] = "repointed"
+            question = f"re-[p]oint, {question}"
+        answer = _choice(question, [*actions, "skip", "quit"])
+        if answer == "quit":
+            return
+        if answer in actions:
+            _report(prune.decide(project, [(actions[answer], item)]), dry_run=False)
+
+
+def _choice(question: str, choices: list[str]) -> str:
+    while True:
+        answer = options.ask(question, default="skip").lower().replace("-", "")
+        for choice in choices:
+            if answer.replace("repoint", "point") in (choice, choice[0]):
+                return choice
+
+
+def _report(done: list[prune.Pruned], dry_run: bool) -> None:
+    for item in done:
+        verb = _WOULD[item.action] if dry_run else item.action
+        where = "from" if item.action == "removed" else "in"
+        output.result(f"{verb} {item.id} {where} {item.file}")
+        if item.saved_to and not dry_run:
+            output.message(f"git does not hold its text, so that is saved in {item.saved_to}")

@@ -1,0 +1,20 @@
+from __future__ import annotations
+
+import click
+
+from memkit.cli import options, output
+from memkit.reading import Reader
+
+
+@click.command("show", epilog=options.example("memkit show 3f2a"))
+@click.argument("name", metavar="ID")
+@options.json_flag
+def command(name: str, as_json: bool) -> None:
+    """Show one entry, by its id, a prefix of that, or its title."""
+    entry = Reader(options.project()).show(name)
+    if as_json:
+        output.as_json(entry.as_json())
+        return
+    output.result(output.DATA_LABEL, dim=True)
+    output.result()
+    output.entry(entry)

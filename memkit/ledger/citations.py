@@ -1,0 +1,113 @@
+"""What a Source line cites in this repository: paths, symbols in them, and bare names."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"`([^`\n]+)`|\[[^\[\]\n]*\]\(([^\s()]+)\)|\"([^\"\n]+)\"|((?:\{[^\s{}]*\}|[^\s,;`])+)"
+)
+_PATH = re.compile(
+    r"(?P<path>[^#:]+?)(?:(?::L?|#L)\d[\dL:C-]*|(?:#|::?)(?P<symbol>[^\W\d][\w.:#-]*)(?:\(\)|\[.*)?)?"
+)
+_NAME = r"[A-Za-z_][\w]*(?:(?:\.|::|#)[A-Za-z_]\w*)*(?:\(\))?"
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|co|ai|app|edu|gov)(?:/|$)")
+_EXTENSIONS = frozenset(
+    """c cc cfg cpp cs css ex go h html ini java js json jsx kt lock md mjs php py rb rs rst scala
+    sh sql swift tf toml ts tsx txt vue xml yaml yml""".split()
+)
+_BARE_FILES = ("Makefile", "Dockerfile", "Justfile", "Gemfile", "Jenkinsfile", "Procfile")
+
+
+class Citation(NamedTuple):
+    #: Relative to the root, with forward slashes; empty for a bare name.
+    path: str
+    symbol: str = ""
+    #: The path as the Source line spells it.
+    written: str = ""
+    backticked: bool = False
+
+    @property
+    def is_glob(self) -> bool:
+        return any(mark in self.path for mark in "*?{")
+
+    @property
+    def is_plainly_a_path(self) -> bool:
+        """`src/db.py` is; `and/or`, `org/repo` and `Node.js` only might be."""
+        ends_as_one = self.written.endswith("/") or _EXTENSION.search(self.path)
+        return bool(ends_as_one) and "/" in self.written.replace("\\", "/") and not self.is_glob
+
+    @property
+    def is_plainly_a_file(self) -> bool:
+        """`db.py` is; `Node.js` and `os.path` are not."""
+        stem, _, extension = self.path.rpartition(".")
+        is_product = extension == "js" and stem.istitle()
+        return extension in _EXTENSIONS and not is_product and not self.is_glob
+
+
+def citations(source: str) -> Iterator[Citation]:
+    """URLs, issue numbers and paths outside the repository are left out."""
+    for code, link, quoted, bare in _TOKEN.findall(source):
+        token = (code or link or quoted or _trimmed(bare)).strip()
+        if cited := _path(token):
+            yield cited._replace(backticked=bool(code))
+        elif code and re.fullmatch(_NAME, token):
+            yield Citation("", token.removesuffix("()"), backticked=True)
+
+
+def _trimmed(token: str) -> str:
+    """A token without the punctuation of the sentence around it."""
+    token = token.lstrip("(<'").rstrip(".:!?>'…")
+    return token.rstrip(").") if token.count(")") > token.count("(") else token
+
+
+def _path(token: str) -> Citation | None:
+    match = _PATH.fullmatch(token)
+    if not match or token.startswith(("/", "~", "$", "-", "\\")) or _HOST.match(token):
+        return None
+    written = match["path"]
+    path = posixpath.normpath(written.replace("\\", "/"))
+    could_be_one = (
+        "/" in written or "\\" in written or _EXTENSION.search(path) or path in _BARE_FILES
+    )
+    if not could_be_one or path.split("/")[0] in ("..", ".") or "..." in path or "<" in path:
+        return None
+    return Citation(path, match["symbol"] or "", written)
+
+
+def covers(pattern: str, path: str) -> bool:
+    """Whether a cited file, folder or glob takes in `path`. It may be cited by its last parts."""
+    if not any(mark in pattern for mark in "*?{"):
+        return f"/{pattern}/" in f"/{path}/"
+    return _glob_matches(pattern.split("/"), path.split("/"))
+
+
+def _glob_matches(pattern: list[str], path: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    # The positions in `path` that the pattern so far can reach. It may start at any depth.
+    reached = set(range(len(path)))
+    for piece in pattern:
+        if piece == "**":
+            reached = set(range(min(reached, default=len(path) + 1), len(path) + 1))
+            continue
+        head, brace, rest = piece.partition("{")
+        choices, _, tail = rest.partition("}")
+        options = [head + choice + tail for choice in choices.split(",")] if brace else [piece]
+        reached = {
+            at + 1
+            for at in reached
+            if at < len(path) and any(fnmatchcase(path[at], option) for option in options)
+        }
+    return bool(reached)
+
+
+def repointed(source: str, cited: Citation, new_path: str) -> str:
+    """`source` with one cited path replaced, and everything around it kept."""
+    new = new_path + "/" * cited.written.endswith("/")
+    whole = rf"(?<![\w./\\-]){re.escape(cited.written)}(?![\w/-]|\.\w)"
+    return re.sub(whole, lambda _: new, source)

@@ -1,0 +1,87 @@
+"""The Python API. Each method hands over to a workflow, which loads on first use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memkit.project import Project
+
+if TYPE_CHECKING:
+    from memkit.ledger.entry import Entry
+    from memkit.recall import Recalled
+    from memkit.upkeep.candidates import Candidate
+    from memkit.upkeep.prune import Pruned
+    from memkit.upkeep.validate import Report
+
+
+class Memory:
+    """The memory of the project that holds `path`. An expected failure raises `Refused`."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self._project = Project.find(path)
+
+    @property
+    def root(self) -> Path:
+        return self._project.root
+
+    def note(
+        self,
+        kind: str,
+        text: str = "",
+        *,
+        title: str | None = None,
+        why: str | None = None,
+        when: str | None = None,
+        source: str | None = None,
+        update: str | None = None,
+        allow_similar: bool = False,
+        dry_run: bool = False,
+    ) -> Entry:
+        """Add an entry to "decisions" or "gotchas", or change the one that `update` names."""
+        from memkit.note import note
+        from memkit.submission import Submission
+
+        given = Submission(text, title, why, when, source)
+        return note(
+            self._project, kind, given, update=update, allow_similar=allow_similar, dry_run=dry_run
+        ).entry
+
+    def recall(self, query: str, *, kind: str | None = None, limit: int = 5) -> Recalled:
+        """The entries that answer `query`, best first."""
+        from memkit.recall import recall
+
+        return recall(self._project, query, kind=kind, limit=limit)
+
+    def entries(self, kind: str | None = None) -> list[Entry]:
+        """Every entry that passes the guard."""
+        from memkit.reading import Reader
+
+        reader = Reader(self._project)
+        return reader.screened(reader.entries(kind)).entries
+
+    def show(self, name: str) -> Entry:
+        """The entry with this id, id prefix or title."""
+        from memkit.reading import Reader
+
+        return Reader(self._project).show(name)
+
+    def validate(self, *, memory_only: bool = False, strict: bool = False) -> Report:
+        """Findings on what is stored; `ok` is false if any is an error."""
+        from memkit.upkeep.validate import validate
+
+        return validate(self._project, memory_only=memory_only, strict=strict)
+
+    def prune_candidates(self) -> list[Candidate]:
+        """What a person might remove. Nothing changes."""
+        from memkit.upkeep.candidates import propose
+
+        return propose(self._project).candidates
+
+    def prune(self, *, remove: Sequence[str] = (), keep: Sequence[str] = ()) -> list[Pruned]:
+        """Carry out a person's decisions on the named entries."""
+        from memkit.upkeep.prune import by_name
+
+        return by_name(self._project, remove, keep)

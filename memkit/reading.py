@@ -1,0 +1,70 @@
+"""The store as readers get it: whatever is legible, less whatever the guard flags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from memkit import config, lint, rules
+from memkit.errors import Refused
+from memkit.ledger import store
+from memkit.ledger.entry import Entry
+from memkit.project import Project
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    withheld: int
+    warnings: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"entries": [entry.as_json() for entry in self.entries], "withheld": self.withheld}
+
+
+class Reader:
+    """One reading of the store. Damage becomes a warning, and the rest is served."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.store = store.read(project)
+        self.warnings = [str(error) for error in self.store.damage]
+        self.withheld = 0
+        try:
+            self.settings = config.load(project)
+        except Refused as error:
+            self.settings = config.Settings()
+            self.warnings.append(f"{error}; using the default settings")
+        for document in self.store.documents.values():
+            for item in (*lint.conflicts(document), *lint.form(document)):
+                if item.rule != rules.ENTRY_TOO_LARGE.name:
+                    self.warnings.append(f"{item.file}:{item.line}: {item.rule} {item.message}")
+
+    def entries(self, kind: str | None = None) -> list[Entry]:
+        """Unscreened: pass each through `admits` before showing it."""
+        if kind is None:
+            return self.store.entries
+        return list(self.store.documents[store.file_of(kind)].entries)
+
+    def admits(self, entry: Entry) -> bool:
+        """Whether an entry may be shown. One that may not is counted, and warned about."""
+        if objection := self._objection(entry):
+            self.withheld += 1
+            self.warnings.append(objection)
+        return not objection
+
+    def screened(self, entries: Iterable[Entry]) -> Listing:
+        admitted = [entry for entry in entries if self.admits(entry)]
+        return Listing(admitted, self.withheld, self.warnings)
+
+    def show(self, name: str) -> Entry:
+        entry = store.find(self.store.entries, name)
+        if objection := self._objection(entry):
+            raise Refused(objection)
+        return entry
+
+    def _objection(self, entry: Entry) -> str:
+        names = sorted({item.rule for item in lint.hazards(entry, self.settings.allow)})
+        if not names:
+            return ""
+        cause = ", ".join(names)
+        return f"{entry.id} at {entry.place} is withheld ({cause}); `memkit validate` says more"

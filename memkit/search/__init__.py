@@ -1,0 +1,1 @@
+"""Ranking texts against a query, with nothing built ahead of time."""

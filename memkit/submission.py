@@ -1,0 +1,115 @@
+"""What someone asks `note` to write, read into an entry and checked on its own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from memkit import lint
+from memkit.errors import Refused
+from memkit.ledger import edit
+from memkit.ledger.entry import APPLY_WHEN, MAX_ENTRY_BYTES, REQUIRED, RESERVED, SOURCE, WHY, Entry
+from memkit.ledger.parse import parse
+from memkit.project import SETTINGS
+from memkit.text import BOM, lines, with_newlines
+
+TOO_LARGE = "the entry is larger than 16 KiB; keep the lesson, and cite a file for the detail"
+_UNFILLED = r"(?i)<(?!\w+://)[^<>]*>|\{\{[^{}]*\}\}|\[[\w ,/.…-]*\]|todo|tbd|fixme|xxx+|[.…?_-]+"
+
+
+class Submission(NamedTuple):
+    """An entry as markdown, as separate fields, or both; a field wins over the markdown."""
+
+    text: str = ""
+    title: str | None = None
+    why: str | None = None
+    when: str | None = None
+    source: str | None = None
+
+    def entry(self, file: str) -> Entry:
+        """The submission as an entry that holds only the parts that were given."""
+        _check_size_and_encoding("".join(part or "" for part in self))
+        entry = _only_entry(with_newlines(self.text).lstrip(BOM), file)
+        if self.title is not None:
+            title = self.title.strip().removeprefix("## ").strip()
+            if len(lines(title)) > 1:
+                raise Refused("the title must be one line")
+            titled = parse(f"## {title}").entries[0]
+            if titled.date:
+                entry, title = entry._replace(stamp=titled.stamp, date=titled.date), titled.title
+            entry = edit.with_title(entry, title, entry.stamp)
+        for label, value in ((WHY, self.why), (APPLY_WHEN, self.when), (SOURCE, self.source)):
+            if value is not None:
+                kept = tuple(field for field in entry.fields if field.label != label)
+                entry = entry._replace(fields=(*kept, edit.field(label, _one_field(label, value))))
+        for field in entry.fields:
+            if field.label in RESERVED:
+                raise Refused(f"only memkit sets `{field.label}:`; leave that line out")
+        return edit.canonical(entry)
+
+
+def _check_size_and_encoding(text: str) -> None:
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise Refused("the entry is not UTF-8; pass it in a UTF-8 file with --file") from None
+    if size > MAX_ENTRY_BYTES:
+        raise Refused(TOO_LARGE)
+    if "\0" in text:
+        raise Refused("the entry holds a NUL byte; pass it as UTF-8 text")
+
+
+def _only_entry(text: str, file: str) -> Entry:
+    document = parse(text, file)
+    if not document.entries:
+        document = parse(f"##\n{text}", file)
+    if len(document.entries) > 1:
+        raise Refused("the input has more than one `## ` heading; note one entry at a time")
+    if document.preamble.strip() or document.entries[0].gap.strip():
+        raise Refused("the input has text outside the entry; start at `## ` and end with a field")
+    return document.entries[0]
+
+
+def _one_field(label: str, value: str) -> str:
+    """A value that will read back as this field and nothing else."""
+    rows = lines(edit.field(label, with_newlines(value).strip()).text)
+    document = parse("".join(["##\n", *rows]))
+    entry, *others = document.entries
+    if others or any(field.label in (*REQUIRED, *RESERVED, "Scope") for field in entry.fields[1:]):
+        raise Refused(f"a line of {label} would read as a heading or a label; fence it as code")
+    # Indenting keeps a line such as `Fix: ...` in this field.
+    first, *rest = entry.fields
+    text = first.text + "".join(f"  {field.text}" for field in rest) + entry.gap
+    return text.removeprefix(f"{label}:").strip()
+
+
+def check(entry: Entry, allow: Container[str]) -> list[str]:
+    """Refuse an entry that may not be stored; return the warnings on one that may."""
+    if len(entry.text.encode()) > MAX_ENTRY_BYTES:
+        raise Refused(TOO_LARGE)
+    document = parse(with_newlines(entry.text), entry.file)
+    found = list(lint.content(document, allow))
+    if errors := [item for item in found if item.level == "error"]:
+        raise Refused(_objection(errors))
+    parts = {"the title": entry.title} | {f"`{label}:`": entry.value(label) for label in REQUIRED}
+    if entry.stamp.upper() == "YYYY-MM-DD":
+        raise Refused("the date is still the template's; fill it in, or leave the comment out")
+    for name, value in parts.items():
+        if re.fullmatch(_UNFILLED, value):
+            raise Refused(f"{name} is an unfilled template; fill it in, or put code in backticks")
+    for item in (*lint.conflicts(document), *lint.form(document)):
+        raise Refused(f"{item.message} ({item.rule})")
+    if "<!--" in re.sub("`[^`]*`|<!--.*?-->", "", entry.title):
+        raise Refused("the title opens a comment that would hide it; put the mark in backticks")
+    return [f"line {item.line}: {item.rule}: {item.message}" for item in found]
+
+
+def _objection(errors: list[lint.Finding]) -> str:
+    first = errors[0]
+    found = ", ".join(dict.fromkeys(f"{item.rule} on line {item.line}" for item in errors[:5]))
+    prints = " and ".join(dict.fromkeys(item.fingerprint for item in errors))
+    return (
+        f"{found}: {first.message}. If this is a false alarm, allowing it is a person's decision:"
+        f" ask one to add fingerprint {prints} to `allow` in {SETTINGS}"
+    )

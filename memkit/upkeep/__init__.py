@@ -1,0 +1,1 @@
+"""Keeping the store trustworthy over time."""

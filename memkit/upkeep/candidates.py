@@ -1,0 +1,134 @@
+"""Which entries a person might remove, each with an honest reason. Nothing here writes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+from memkit import config, lint
+from memkit.ledger import citations, edit, store
+from memkit.ledger.entry import Document, Entry
+from memkit.project import Project
+from memkit.text import count, lines
+from memkit.upkeep import reviews
+from memkit.upkeep.activity import RECENT_DAYS, Activity
+from memkit.upkeep.sources import Sources
+
+GONE, MOVED, UNUSED, OVER_CAP = "source-gone", "source-moved", "unused", "over-cap"
+_ROOM_FOR_AN_ENTRY = 5
+
+
+class Candidate(NamedTuple):
+    entry: Entry
+    reason: str
+    detail: str
+    #: For a source that moved: the Source line with the new path.
+    new_source: str = ""
+    #: The guard flags the entry, so none of its text may be shown.
+    withheld: bool = False
+
+    @property
+    def title(self) -> str:
+        return lint.WITHHELD if self.withheld else self.entry.title
+
+    def as_json(self) -> dict[str, Any]:
+        entry = self.entry
+        named = {"id": entry.id, "title": self.title, "reason": self.reason, "detail": self.detail}
+        return named | {"kind": entry.kind, "file": entry.file, "line": entry.line}
+
+
+class Proposal(NamedTuple):
+    candidates: list[Candidate]
+    warnings: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"candidates": [candidate.as_json() for candidate in self.candidates]}
+
+
+def propose(project: Project) -> Proposal:
+    return _Survey(project).proposal()
+
+
+class _Survey:
+    def __init__(self, project: Project) -> None:
+        self.today = date.today()
+        self.settings = config.load(project)
+        self.store = store.read(project)
+        self.sources = Sources(project)
+        self.activity = Activity(project, self.today)
+
+    def proposal(self) -> Proposal:
+        candidates: list[Candidate] = []
+        for document in self.store.documents.values():
+            found = [item for entry in document.entries if (item := self._candidate(entry))]
+            candidates += [*found, *self._over_cap(document, found)]
+        warnings = [str(error) for error in self.store.damage]
+        if not self.activity.is_complete:
+            warnings.append(
+                "this shallow clone lacks recent commits, so nothing is called unused;"
+                " run `git fetch --unshallow`"
+            )
+        return Proposal([self._screened(item) for item in candidates], warnings)
+
+    def _candidate(self, entry: Entry) -> Candidate | None:
+        """The weightiest reason that a person has not already answered."""
+        reasons = self._reasons(entry)
+        return next((c for c in reasons if not reviews.is_quiet(entry, c.reason, self.today)), None)
+
+    def _reasons(self, entry: Entry) -> Iterator[Candidate]:
+        losses = list(self.sources.losses(entry))
+        if gone := [loss.detail for loss in losses if not loss.moved_to]:
+            yield Candidate(entry, GONE, "; ".join(gone))
+        if moved := [loss for loss in losses if loss.moved_to]:
+            source = entry.source
+            for loss in moved:
+                source = citations.repointed(source, loss.citation, loss.moved_to)
+            yield Candidate(entry, MOVED, "; ".join(loss.detail for loss in moved), source)
+        if detail := self._disuse(entry):
+            yield Candidate(entry, UNUSED, detail)
+
+    def _disuse(self, entry: Entry) -> str:
+        written = self.activity.written(entry)
+        if not written or not self.activity.is_complete:
+            return ""
+        last_looked_at = max(
+            [written, *reviews.of(entry).values(), *self.activity.days_shown(entry)]
+        )
+        idle = (self.today - last_looked_at).days
+        if idle <= self.settings.stale_days or self.activity.recent_commits(entry):
+            return ""
+        age = f"{(self.today - written).days} days old{'' if entry.date else ' by git'}"
+        return (
+            f"{age}; no commit in {RECENT_DAYS} days touches its keywords or sources,"
+            f" and this clone has not recalled it in {self.settings.stale_days}"
+        )
+
+    def _over_cap(self, document: Document, proposed: list[Candidate]) -> Iterator[Candidate]:
+        leaving = [item.entry for item in proposed if item.reason != MOVED]
+        remaining = edit.remove(document, leaving) if leaving else document
+        excess = remaining.line_count + _ROOM_FOR_AN_ENTRY - self.settings.max_lines
+        if excess <= 0:
+            return
+        listed = {item.entry for item in proposed}
+        others = [entry for entry in document.entries if entry not in listed]
+        uses = {
+            e: (len(self.activity.days_shown(e)), self.activity.recent_commits(e)) for e in others
+        }
+        for entry in sorted(
+            others, key=lambda e: (uses[e], self.activity.written(e) or self.today)
+        ):
+            if excess > 0 and not reviews.is_quiet(entry, OVER_CAP, self.today):
+                excess -= len(lines(entry.text)) + 1
+                shown, commits = uses[entry]
+                detail = (
+                    f"the file has {document.line_count} of {self.settings.max_lines} lines;"
+                    f" recalled {count(shown, 'time')}, in {count(commits, 'recent commit')}"
+                )
+                yield Candidate(entry, OVER_CAP, detail)
+
+    def _screened(self, candidate: Candidate) -> Candidate:
+        if not lint.hazards(candidate.entry, self.settings.allow):
+            return candidate._replace(detail=lint.shown(candidate.detail))
+        detail = "the guard flags this entry; `memkit validate` says more"
+        return candidate._replace(detail=detail, new_source="", withheld=True)
