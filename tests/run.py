@@ -1,0 +1,26 @@
+"""Set up .venv and run every check. It needs only Python and git; arguments go to pytest."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PYTHON = CHECKOUT / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
+STEPS = [
+    ["pip", "install", "--quiet", "--disable-pip-version-check", "--editable", ".[dev]"],
+    ["ruff", "check", "."],
+    ["ruff", "format", "--check", "."],
+    ["mypy"],
+    ["memkit", "validate", "--strict"],
+    ["pytest", "--quiet", "--numprocesses=auto", *sys.argv[1:]],
+]
+
+if __name__ == "__main__":
+    if not PYTHON.parent.is_dir():
+        venv.create(CHECKOUT / ".venv", with_pip=True, symlinks=os.name != "nt")
+    for step in STEPS:
+        print("$", *step, flush=True)
+        if code := subprocess.run([PYTHON, "-m", *step], cwd=CHECKOUT).returncode:
+            sys.exit(code)
