@@ -94,9 +94,10 @@ class Git:
         done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
         return done.stdout if done.returncode == 0 else None
 
-    def mentions(self, word: str) -> bool:
+    def mentions(self, word: str, *, in_index: bool = False) -> bool:
         """Whether the working tree, apart from memory, holds `word`."""
-        options = ("--quiet", "--untracked", "--fixed-strings", "--word-regexp", "-e", word)
+        where = "--cached" if in_index else "--untracked"
+        options = ("--quiet", where, "--fixed-strings", "--word-regexp", "-e", word)
         return self.run("grep", *options, *_OUTSIDE_HOME, ok=(0, 1)).returncode == 0
 
     # History
@@ -104,6 +105,11 @@ class Git:
     def once_mentioned(self, word: str) -> bool:
         options = ("-1", "--format=%H", "--no-renames", "--no-textconv", f"-S{word}")
         return bool(self.text("log", *options, "HEAD", *_OUTSIDE_HOME))
+
+    def only_other_branches_mention(self, word: str, name: str) -> bool:
+        options = ("log", "-1", "--format=%H", "--no-textconv", f"-S{word}")
+        ours = self.text(*options, "HEAD", "--", _literal(name))
+        return not ours and bool(self.text(*options, "--all", "--", _literal(name)))
 
     def paths_in_history(self, revision: str) -> set[str]:
         """Every path that a commit reachable from `revision` has touched."""

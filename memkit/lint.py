@@ -8,7 +8,8 @@ from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from memkit import guard, rules
-from memkit.ledger import dates, edit, syntax
+from memkit.errors import Refused
+from memkit.ledger import dates, edit, store, syntax
 from memkit.ledger.entry import LABELS, MAX_ENTRY_BYTES, REQUIRED, Document, Entry
 from memkit.ledger.parse import parse
 from memkit.rules import RULES, Rule
@@ -110,6 +111,13 @@ def conflicts(document: Document) -> Iterator[Finding]:
                 yield marker._replace(line=number)
 
 
+def unconflicted(document: Document) -> Document:
+    """For writers: a change inside a conflict could be lost when the merge is finished."""
+    for marker in conflicts(document):
+        raise Refused(f"{marker.file}:{marker.line} has a conflict marker; finish the merge first")
+    return document
+
+
 def form(document: Document) -> Iterator[Finding]:
     """What is malformed in a memory file."""
     for line in document.open_fences:
@@ -154,5 +162,6 @@ def cap(document: Document, max_lines: int) -> Iterator[Finding]:
     count = document.line_count
     if count >= 0.9 * max_lines:
         rule = rules.OVER_CAP if count > max_lines else rules.NEAR_CAP
-        message = f"{count} lines, and the cap is {max_lines}; {rule.advice}"
+        advice = rule.advice if document.file in store.FILES else "move it out of the store"
+        message = f"{count} lines, and the cap is {max_lines}; {advice}"
         yield finding(rule, document.file, min(count, max_lines + 1), message)

@@ -124,8 +124,7 @@ def _lesson(entry: Entry) -> list[tuple[str, str]]:
 
 def _writable(draft: files.Draft, file: str) -> Store:
     current = store.checkout(draft)
-    for marker in lint.conflicts(current.documents[file]):
-        raise Refused(f"{file}:{marker.line} has a conflict marker; finish the merge first")
+    lint.unconflicted(current.documents[file])
     return current
 
 

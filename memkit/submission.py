@@ -9,13 +9,25 @@ from typing import NamedTuple
 from memkit import lint
 from memkit.errors import Refused
 from memkit.ledger import edit
-from memkit.ledger.entry import APPLY_WHEN, MAX_ENTRY_BYTES, REQUIRED, RESERVED, SOURCE, WHY, Entry
+from memkit.ledger.entry import (
+    APPLY_WHEN,
+    MAX_ENTRY_BYTES,
+    REQUIRED,
+    RESERVED,
+    SCOPE,
+    SOURCE,
+    WHY,
+    Entry,
+)
 from memkit.ledger.parse import parse
 from memkit.project import SETTINGS
 from memkit.text import BOM, lines, with_newlines
 
 TOO_LARGE = "the entry is larger than 16 KiB; keep the lesson, and cite a file for the detail"
-_UNFILLED = r"(?i)<(?!\w+://)[^<>]*>|\{\{[^{}]*\}\}|\[[\w ,/.…-]*\]|todo|tbd|fixme|xxx+|[.…?_-]+"
+_UNFILLED = (
+    r"(?i)(?:(?:<(?!\w+://)[^<>]*>|\{\{[^{}]*\}\})[\s,;/|]*)+|todo:.*|todo|tbd|fixme|xxx+|[.…?_-]+"
+    r"|\[[^\[\]]*\b(?:title|why|when|source|reason|keywords?|describe|fill|todo)\b[^\[\]]*\]"
+)
 
 
 class Submission(NamedTuple):
@@ -36,7 +48,7 @@ class Submission(NamedTuple):
             if len(lines(title)) > 1:
                 raise Refused("the title must be one line")
             titled = parse(f"## {title}").entries[0]
-            if titled.date:
+            if titled.stamp:
                 entry, title = entry._replace(stamp=titled.stamp, date=titled.date), titled.title
             entry = edit.with_title(entry, title, entry.stamp)
         for label, value in ((WHY, self.why), (APPLY_WHEN, self.when), (SOURCE, self.source)):
@@ -68,7 +80,12 @@ def _only_entry(text: str, file: str) -> Entry:
         raise Refused("the input has more than one `## ` heading; note one entry at a time")
     if document.preamble.strip() or document.entries[0].gap.strip():
         raise Refused("the input has text outside the entry; start at `## ` and end with a field")
-    return document.entries[0]
+    entry = document.entries[0]
+    for field in entry.fields:
+        is_prose = field.text.lstrip().startswith("scope") and field is not entry.fields[-1]
+        if field.label == SCOPE and (is_prose or "\n" in field.value):
+            raise Refused("a line of text would read as the `Scope:` field; fence it as code")
+    return entry
 
 
 def _one_field(label: str, value: str) -> str:
@@ -76,7 +93,7 @@ def _one_field(label: str, value: str) -> str:
     rows = lines(edit.field(label, with_newlines(value).strip()).text)
     document = parse("".join(["##\n", *rows]))
     entry, *others = document.entries
-    if others or any(field.label in (*REQUIRED, *RESERVED, "Scope") for field in entry.fields[1:]):
+    if others or any(field.label in (*REQUIRED, *RESERVED, SCOPE) for field in entry.fields[1:]):
         raise Refused(f"a line of {label} would read as a heading or a label; fence it as code")
     # Indenting keeps a line such as `Fix: ...` in this field.
     first, *rest = entry.fields

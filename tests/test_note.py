@@ -1,4 +1,5 @@
 import subprocess
+import sys
 
 import pytest
 
@@ -59,6 +60,7 @@ def test_asks_on_a_terminal(repo):
         (entry("New", why="TODO"), "template"),
         (entry("New", why="\n```\ncode"), "fence"),
         (entry("New", day="01/02/2026"), "ambiguous"),
+        (entry("New", why="it needs\nscope: openid\nto work"), "`Scope:`"),
         (entry("New") + "Why: again\n", "2 times"),
         (entry("New") + "Verified: by me\n", "only memkit"),
         (entry("New") + "**reviewed:** today\n", "only memkit"),
@@ -140,6 +142,7 @@ def test_a_title_is_taken_in_both_files(repo):
     [
         ("VACUUM fails inside transactions", "told in quite other words"),
         ("VACUUM fails inside a transaction.", STORY),
+        ("SQLite VACUUM fails inside a transaction", STORY),
         ("Vacum fails in a transaction", STORY),
         ("VACUUM cannot run in a transaction", f"{STORY} again"),
     ],
@@ -162,6 +165,9 @@ def test_a_near_duplicate_is_refused_and_replaces_nothing(repo, title, why):
         ("getUser is slow", "getUsers is slow"),
         ("C needs a newer compiler", "C++ needs a newer compiler"),
         ("Redis times out under load", "Postgres times out under load"),
+        ("`user` is locked by cron", "`users` is locked by cron"),
+        ("Quote $@ in scripts", "Quote $* in scripts"),
+        ("Copy data from staging to production", "Copy data to staging from production"),
         ("Migrate before the deploy", "Migrate after the deploy"),
     ],
 )
@@ -222,3 +228,16 @@ def test_outside_git_the_root_is_the_folder_with_a_store(tmp_path):
     (tmp_path / "deep").mkdir()
     Memory(tmp_path / "deep").note("gotchas", entry())
     assert (tmp_path / GOTCHAS).read_text() == entry()
+
+
+def test_a_paragraph_after_a_field_survives_its_update(repo):
+    afterword = "\nThe workaround is `make fix`.\n"
+    repo.memory.note("gotchas", entry("A") + afterword)
+    result = repo.run("note", "gotchas", "--update", "A", "--source", "s", stdin="Why: piped")
+    assert repo.read() == entry("A", source="s") + afterword
+    assert "stdin was not read" in result.err or sys.platform == "win32"
+
+
+@pytest.mark.parametrize("why", ["x[0]\n    ~^^^\n    ~~~~~^^^", "do\n- ```sh\n  make\n  ```"])
+def test_pasted_output_is_no_unclosed_fence(repo, why):
+    assert repo.memory.note("gotchas", entry(why=why)).why == why

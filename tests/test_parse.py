@@ -128,3 +128,8 @@ def test_an_ambiguous_or_impossible_date_is_not_guessed():
     assert dates.read("01/02/2026") is None
     assert "2026-01-02 or 2026-02-01" in dates.complaint("01/02/2026")
     assert dates.read("2026-02-30") is None
+
+
+def test_two_unclosed_fences_do_not_pair_up_across_entries():
+    text = "\n".join([entry("A") + "```\ncode\n", entry("B"), entry("C") + "```\ncode\n"])
+    assert titles(text) == ["A", "B", "C"]

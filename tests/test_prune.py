@@ -26,7 +26,7 @@ def reasons(repo):
     "source",
     [
         *("src/old.py", "old.py", "src/old.py:40", "PR #4, `src/old.py`.", "[it](src/old.py)"),
-        *("src/db.py#compact", "src/db.py::Db::compact", "`retired()`", "src/db.py `absent`"),
+        *("src/db.py#compact", "src/db.py::Db::compact", "`retired()`"),
         *("src/never.py", "docs/guide.md#other-title"),
     ],
 )
@@ -46,6 +46,8 @@ def test_source_gone(project, source):
         *("src/*.py", "`vacuum_all`", "`pip install x`", "`os.path`", "Node.js and/or CI/CD"),
         *("/etc/hosts.conf", "build/out.js", "django/db/query.py", "docs/guide.md#back-up-first"),
         *("PR #412, commit 86f7e43", "(see src/db.py)", "src/db.py::compact[a-b]", "v1.2.3"),
+        *("src/db.py, found with `strace`", "src/db.py:line 40", "other-repo: src/main.py"),
+        *("src/db.py、docs/guide.md", "src/db.py->src/old.py"),
     ],
 )
 def test_a_good_or_uncheckable_source_is_never_gone(project, source):
@@ -176,3 +178,23 @@ def test_a_terminal_asks_about_each(project):
     assert "4 of 4, source-moved" in screen
     kept = f"{old[1]}Reviewed: {days_ago(0)} (unused)\n"
     assert project.read() == "\n".join([kept, old[2], entry("D", source="src/store.py:3")])
+
+
+def test_a_file_that_stays_full_is_never_passed_over_in_silence(project):
+    project.write(SETTINGS, "max_lines = 9")
+    project.store(entry("A"), entry("B"))
+    assert "past its cap" in project.run("prune", "--keep", "A").err
+    project.memory.prune(keep=["B"])
+    assert "is full" in project.run("prune").err
+
+
+def test_removal_leaves_what_is_not_the_entry(project):
+    project.write(GOTCHAS, f"{entry('A')}\n{entry('B')}\n<!-- footer -->\nThe end.\n")
+    project.memory.prune(remove=["B"])
+    assert project.read() == f"{entry('A')}\n<!-- footer -->\nThe end.\n"
+
+
+def test_a_conflicted_file_is_not_pruned(project):
+    project.write(GOTCHAS, f"<<<<<<< a\n{entry('A')}=======\n{entry('B')}>>>>>>> b\n")
+    with pytest.raises(Refused, match="conflict"):
+        project.memory.prune(remove=["B"])

@@ -50,15 +50,26 @@ def _failures_explained(context: click.Context) -> Iterator[None]:
     try:
         yield
     except Refused as error:
-        output.failure(context, str(error))
+        output.failure(context, _screened(str(error)))
         context.exit(1)
     except click.UsageError as error:
-        from memkit.lint import shown
-
-        # click quotes the argument that it did not understand.
-        if shown(error.format_message()) != error.format_message():
-            raise click.UsageError("an argument was not understood", error.ctx) from None
+        if (safe := _screened(error.format_message())) != error.format_message():
+            raise click.UsageError(safe, error.ctx) from None
         raise
+    except BrokenPipeError:
+        raise  # click leaves quietly, as `| head` expects.
+    except OSError as error:
+        output.message(f"error: {error.strerror or error}")
+        context.exit(1)
+
+
+def _screened(message: str) -> str:
+    """A message can quote an argument, and an argument can hold anything."""
+    from memkit.lint import shown
+
+    if shown(message) == message:
+        return message
+    return "an argument is wrong, and is not repeated because the guard flags it"
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -48,6 +48,8 @@ def command(
     given = _submission(file, fields, updating=update is not None)
     noted = note(project, kind, given, update=update, allow_similar=allow_similar, dry_run=dry_run)
     output.warnings(noted.warnings)
+    if update and file is None and options.input_is_waiting():
+        output.warnings(["stdin was not read; with field options, that takes `--file -`"])
     if as_json:
         output.as_json(noted.as_json() | {"dry_run": dry_run})
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import click
@@ -59,12 +59,22 @@ def read_text(given: str, limit: int, too_large: str) -> str:
                 data += stream.read(limit)
                 limit *= 2
     except OSError as error:
-        from memkit.lint import shown
-
-        raise Refused(f"cannot read {shown(given)}: {error.strerror}") from error
+        raise Refused(f"cannot read {given}: {error.strerror}") from error
     if len(data) > limit:
         raise Refused(too_large)
     return decode_input(data, "the input")
+
+
+def input_is_waiting() -> bool:
+    """Whether stdin has bytes to give, as far as can be told without taking any."""
+    if sys.platform == "win32" or sys.stdin is None or sys.stdin.isatty():
+        return False
+    import fcntl
+    import termios
+
+    with suppress(OSError):
+        return any(fcntl.ioctl(sys.stdin, termios.FIONREAD, bytes(4)))
+    return False
 
 
 def ask(question: str, default: str | None = None) -> str:

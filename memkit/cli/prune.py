@@ -82,6 +82,7 @@ def _choice(question: str, choices: list[str]) -> str:
 
 
 def _report(done: list[prune.Pruned], dry_run: bool) -> None:
+    output.warnings({item.warning for item in done} - {""})
     for item in done:
         verb = _WOULD[item.action] if dry_run else item.action
         where = "from" if item.action == "removed" else "in"

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"`([^`\n]+)`|\[[^\[\]\n]*\]\(([^\s()]+)\)|\"([^\"\n]+)\"|((?:\{[^\s{}]*\}|[^\s,;`])+)"
+    r"`([^`\n]+)`|\[[^\[\]\n]*\]\(([^\s()]+)\)|\"([^\"\n]+)\"|((?:\{[^\s{}]*\}|(?!->)[^\s,;`|、，；→])+)"
 )
 _PATH = re.compile(
-    r"(?P<path>[^#:]+?)(?:(?::L?|#L)\d[\dL:C-]*|(?:#|::?)(?P<symbol>[^\W\d][\w.:#-]*)(?:\(\)|\[.*)?)?"
+    r"(?P<path>[^#:]+?)(?:(?::L?|#L)\d[\dL:C-]*|:\w+|"
+    r"(?:#|::)(?P<symbol>[^\W\d][\w.:#-]*)(?:\(\)|\[.*)?)?"
 )
 _NAME = r"[A-Za-z_][\w]*(?:(?:\.|::|#)[A-Za-z_]\w*)*(?:\(\))?"
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
@@ -30,6 +31,8 @@ class Citation(NamedTuple):
     #: The path as the Source line spells it.
     written: str = ""
     backticked: bool = False
+    #: It follows a word and a colon, which may name another repository.
+    qualified: bool = False
 
     @property
     def is_glob(self) -> bool:
@@ -39,29 +42,35 @@ class Citation(NamedTuple):
     def is_plainly_a_path(self) -> bool:
         """`src/db.py` is; `and/or`, `org/repo` and `Node.js` only might be."""
         ends_as_one = self.written.endswith("/") or _EXTENSION.search(self.path)
-        return bool(ends_as_one) and "/" in self.written.replace("\\", "/") and not self.is_glob
+        return bool(ends_as_one) and "/" in self.written.replace("\\", "/") and not self._is_unsure
 
     @property
     def is_plainly_a_file(self) -> bool:
         """`db.py` is; `Node.js` and `os.path` are not."""
         stem, _, extension = self.path.rpartition(".")
         is_product = extension == "js" and stem.istitle()
-        return extension in _EXTENSIONS and not is_product and not self.is_glob
+        return extension in _EXTENSIONS and not is_product and not self._is_unsure
+
+    @property
+    def _is_unsure(self) -> bool:
+        return self.is_glob or self.qualified or "+" in self.path
 
 
 def citations(source: str) -> Iterator[Citation]:
     """URLs, issue numbers and paths outside the repository are left out."""
+    previous = ""
     for code, link, quoted, bare in _TOKEN.findall(source):
         token = (code or link or quoted or _trimmed(bare)).strip()
+        qualified, previous = previous.endswith(":"), bare
         if cited := _path(token):
-            yield cited._replace(backticked=bool(code))
+            yield cited._replace(backticked=bool(code), qualified=qualified)
         elif code and re.fullmatch(_NAME, token):
             yield Citation("", token.removesuffix("()"), backticked=True)
 
 
 def _trimmed(token: str) -> str:
     """A token without the punctuation of the sentence around it."""
-    token = token.lstrip("(<'").rstrip(".:!?>'…")
+    token = token.lstrip("(<>'").rstrip(".:!?>'…")
     return token.rstrip(").") if token.count(")") > token.count("(") else token
 
 
@@ -70,7 +79,7 @@ def _path(token: str) -> Citation | None:
     if not match or token.startswith(("/", "~", "$", "-", "\\")) or _HOST.match(token):
         return None
     written = match["path"]
-    path = posixpath.normpath(written.replace("\\", "/"))
+    path = posixpath.normpath(written.replace("\\", "/").replace("%20", " "))
     could_be_one = (
         "/" in written or "\\" in written or _EXTENSION.search(path) or path in _BARE_FILES
     )

@@ -32,7 +32,7 @@ def canonical(entry: Entry) -> Entry:
             rank = LABELS.index(old.label)
             ranked.append((rank, field(old.label, old.value)))
         elif old.text.strip():
-            ranked.append((rank, old._replace(text=with_newlines(old.text).strip("\n") + "\n")))
+            ranked.append((rank, old._replace(text=with_newlines(old.text).rstrip() + "\n")))
     ranked.sort(key=lambda pair: pair[0])
     return entry._replace(
         heading=heading(entry.title, entry.date or entry.stamp),
@@ -97,8 +97,8 @@ def prose_in(gap: str) -> str:
     """What a gap holds for the reader, apart from blank lines and the rule that ends an entry."""
     rows = lines(gap)
     for at, row in enumerate(rows):
-        if row.strip() and (row.startswith("#") or not syntax.is_section_break(row)):
-            return "".join(rows[at:] if row.startswith("#") else rows)
+        if row.strip() and (row.startswith(("#", "<")) or not syntax.is_section_break(row)):
+            return "".join(rows[at:])
     return ""
 
 

@@ -18,7 +18,7 @@ LABELS = (*REQUIRED, SCOPE, *RESERVED)
 
 
 class Field(NamedTuple):
-    #: One of LABELS, an unknown label as written, or "" for text ahead of the first label.
+    #: One of LABELS, an unknown label as written, or "" for text under no label.
     label: str
     value: str
     #: The field's lines exactly as stored.

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import takewhile
 from typing import NamedTuple
 
 from memkit.ledger import syntax
 from memkit.ledger.entry import SOURCE
+
+# Compilers underline with tildes, as in `    ~~~~^^^`, so those are held to a stricter form.
+_MARKER = r"\s*+(?:(?:[-*+]|\d{1,3}\.) )?(`{3,}+)[^`]*| {0,3}(~{3,}+)[^~^]*"
 
 
 class Fences(NamedTuple):
@@ -53,10 +57,10 @@ def _markers(lines: list[str]) -> dict[int, _Marker]:
         if "```" not in lines[at] and "~~~" not in lines[at]:
             continue
         labelled = syntax.known_label(lines[at])
-        content = (labelled[1] if labelled else lines[at]).strip()
-        if match := re.fullmatch(r"(`{3,}+)[^`]*|(~{3,}+).*", content):
+        content = (labelled[1] if labelled else lines[at]).rstrip()
+        if match := re.fullmatch(_MARKER, content):
             run = match[1] or match[2]
-            can_close = not labelled and run == content
+            can_close = not labelled and run == content.lstrip()
             seen[run] += 1
             remaining = sum(times for other, times in seen.items() if other.startswith(run))
             markers[at] = _Marker(run, can_close, longest[run[0]], remaining)
@@ -84,11 +88,22 @@ def _closing_line(lines: list[str], markers: dict[int, _Marker], start: int) -> 
 def _runs_into_next_entry(lines: list[str], opener: _Marker, start: int, heading: int) -> bool:
     """Whether a heading after an opener is the next entry, and not part of an example.
 
-    It is if it stands as entries do, after a blank line and before a label, and either the
-    fence has swallowed a Source line on the way or the markers that remain cannot pair up.
+    It is if it stands where entries do, before a label, and the fence looks wrong: the markers
+    that remain cannot pair up, or the entry around it has had its Source and the fence did not
+    start as a sample of markdown.
     """
     following = next((line for line in lines[heading + 1 : heading + 3] if line.strip()), "")
-    if lines[heading - 1].strip() or not syntax.known_label(following):
+    set_off = not lines[heading - 1].strip() or _is_source(lines[heading - 1])
+    if not set_off or not syntax.known_label(following):
         return False
-    labels = (syntax.known_label(line) for line in lines[start + 1 : heading])
-    return opener.remaining % 2 == 1 or any(found and found[0] == SOURCE for found in labels)
+    if opener.remaining % 2 or any(map(_is_source, lines[start + 1 : heading])):
+        return True
+    first = next(line for line in lines[start + 1 : heading + 1] if line.strip())
+    earlier = (lines[at] for at in range(start, -1, -1))
+    entry = takewhile(lambda line: not syntax.is_heading(line), earlier)
+    return not first.startswith("#") and any(map(_is_source, entry))
+
+
+def _is_source(line: str) -> bool:
+    found = syntax.known_label(line)
+    return found is not None and found[0] == SOURCE

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from memkit import text as texts
 from memkit.ledger import dates, fences, syntax
-from memkit.ledger.entry import LABELS, Document, Entry, Field
+from memkit.ledger.entry import LABELS, WHY, Document, Entry, Field
 
 
 def parse(text: str, file: str = "") -> Document:
@@ -29,6 +29,7 @@ def _entry(file: str, lines: list[str], fenced: set[int], start: int, stop: int)
     end = _end(lines, fenced, last_known + 1, stop)
     if start + 1 < end:
         labels.setdefault(start + 1, ("", lines[start + 1]))
+    labels |= _afterwords(lines, fenced, labels, end)
     fields = []
     for first, last in pairwise([*sorted(at for at in labels if at < end), end]):
         label, opening = labels[first]
@@ -63,17 +64,33 @@ def _labels(lines: list[str], fenced: set[int], span: range) -> dict[int, tuple[
     return labels
 
 
+def _afterwords(
+    lines: list[str], fenced: set[int], labels: dict[int, tuple[str, str]], end: int
+) -> dict[int, tuple[str, str]]:
+    """Only Why has paragraphs. After another field, a paragraph stands under no label."""
+    found = {}
+    for first, last in pairwise([*sorted(at for at in labels if at < end), end]):
+        label, opening = labels[first]
+        if label in LABELS and label != WHY and last > first + 2:
+            filled = [first] * bool(opening.strip())
+            filled += [at for at in range(first + 1, last) if at in fenced or lines[at].strip()]
+            blanks = (at + 1 for at, following in pairwise(filled) if following > at + 1)
+            if blank := next(blanks, None):
+                found[blank] = ("", "")
+    return found
+
+
 def _end(lines: list[str], fenced: set[int], tail: int, stop: int) -> int:
     """Where an entry's own lines end: at a section break after its last field, or at `stop`."""
     end = stop
     for at in range(tail, stop):
         line = lines[at]
-        is_shell_comment = line.startswith("#") and lines[at - 1].strip()
+        continues_a_field = line.startswith(("#", "<")) and lines[at - 1].strip()
         if (
             at not in fenced
             and line.strip()
             and syntax.is_section_break(line)
-            and not is_shell_comment
+            and not continues_a_field
         ):
             end = at
             break

@@ -13,7 +13,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _UNKNOWN_LABEL = r"(?:\*\*)?([A-Z][A-Za-z-]{1,20}(?: [A-Za-z]{1,12})?)(?:\*\*)?:(?:\*\*)?(?=\s|$)"
-_SECTION_BREAK = r"#[ \t]|(?:-{3,}|\*{3,}|_{3,})\s*$"
+_SECTION_BREAK = r"#[ \t]|<!--|(?:-{3,}|\*{3,}|_{3,})\s*$"
 _CONFLICT_MARKER = r"(?:<{7,}|>{7,}|\|{7,})(?: |\r?$)"
 _BY_INITIALS = {label[:3].casefold(): label for label in LABELS}
 

@@ -14,7 +14,7 @@ from memkit.git import Git
 from memkit.ledger.citations import citations, covers
 from memkit.ledger.entry import Entry
 from memkit.project import Project
-from memkit.search.words import keywords
+from memkit.search.words import STOP_WORDS, keywords
 
 RECENT_DAYS = 90
 
@@ -48,7 +48,7 @@ class Activity:
             found.update(*(by_path[name] for name in by_path if covers(cited.path, name)))
             if not cited.path:
                 found |= _using(by_word, cited.symbol)
-        for phrase in re.split(r"[,;()\n]", entry.apply_when or entry.title):
+        for phrase in _phrases(entry.apply_when or entry.title):
             found |= _using(by_word, phrase)
         return len(found)
 
@@ -79,6 +79,13 @@ class Activity:
             for path in commit.paths:
                 by_path[path].add(number)
         return by_word, by_path
+
+
+def _phrases(text: str) -> list[str]:
+    """The items of a list. One with neither commas nor filler words is a list of single words."""
+    phrases = re.split(r"[,;()\n]", text)
+    is_bare_list = len(phrases) == 1 and STOP_WORDS.isdisjoint(text.lower().split())
+    return text.split() if is_bare_list else phrases
 
 
 def _using(by_word: dict[str, set[int]], phrase: str) -> set[int]:

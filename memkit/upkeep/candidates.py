@@ -64,6 +64,12 @@ class _Survey:
             found = [item for entry in document.entries if (item := self._candidate(entry))]
             candidates += [*found, *self._over_cap(document, found)]
         warnings = [str(error) for error in self.store.damage]
+        for file in self.store.documents.keys() - {item.entry.file for item in candidates}:
+            if self.store.documents[file].line_count + _ROOM_FOR_AN_ENTRY > self.settings.max_lines:
+                warnings.append(
+                    f"{file} is full, and all of it was kept; choose from `memkit list`"
+                    " and use `memkit prune --remove ID`"
+                )
         if not self.activity.is_complete:
             warnings.append(
                 "this shallow clone lacks recent commits, so nothing is called unused;"

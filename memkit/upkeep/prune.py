@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from memkit import files
+from memkit import config, files, lint
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
 from memkit.ledger import edit, store
@@ -26,9 +26,10 @@ class Pruned(NamedTuple):
     file: str
     #: Where the text of a removed entry was saved, if git does not hold it.
     saved_to: str | None = None
+    warning: str = ""
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict()
+        return {"action": self.action, "id": self.id, "file": self.file, "saved_to": self.saved_to}
 
 
 def by_name(
@@ -61,7 +62,7 @@ def decide(
 
 
 def _apply(draft: files.Draft, action: Action, candidate: Candidate) -> Pruned:
-    document = store.checkout(draft).documents[candidate.entry.file]
+    document = lint.unconflicted(store.checkout(draft).documents[candidate.entry.file])
     entry = _still_there(document, candidate.entry)
     saved_to = None
     if action == "removed":
@@ -73,7 +74,10 @@ def _apply(draft: files.Draft, action: Action, candidate: Candidate) -> Pruned:
         moved = edit.with_field(entry, edit.field(SOURCE, candidate.new_source))
         result = edit.replace(document, entry, moved)
     store.save(draft, result)
-    return Pruned(action, entry.id, entry.file, saved_to)
+    cap = config.load(draft.project).max_lines
+    grew_past = result.line_count > max(cap, document.line_count)
+    warning = f"{entry.file} is now past its cap of {cap} lines" if grew_past else ""
+    return Pruned(action, entry.id, entry.file, saved_to, warning)
 
 
 def _still_there(document: Document, seen: Entry) -> Entry:

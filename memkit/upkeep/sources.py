@@ -51,17 +51,15 @@ class Sources:
         self.git = Git(project)
 
     def losses(self, entry: Entry) -> Iterator[Loss]:
-        cited = list(citations(entry.source))
-        beside_a_file = any(item.path and self.project.has(item.path) for item in cited)
-        for citation in cited:
+        for citation in citations(entry.source):
             # A git that cannot answer, as in a partial clone, leaves the citation unchecked.
             with suppress(GitFailed):
-                if loss := self._loss(citation, beside_a_file):
+                if loss := self._loss(citation):
                     yield loss
 
-    def _loss(self, cited: Citation, beside_a_file: bool) -> Loss | None:
+    def _loss(self, cited: Citation) -> Loss | None:
         if not cited.path:
-            return self._lost_name(cited, cited.symbol, beside_a_file)
+            return self._lost_name(cited, cited.symbol)
         if self.project.has(cited.path):
             return self._lost_symbol(cited)
         if not self.project.in_git:
@@ -73,7 +71,7 @@ class Sources:
         if any(covers(cited.path, name) for name in self._known | self._on_other_branches):
             return self._removed_by_another_name(cited)
         if cited.backticked and re.fullmatch(r"\w+(?:\.\w+)+", cited.path):
-            return self._lost_name(cited, cited.path, beside_a_file=False)
+            return self._lost_name(cited, cited.path)
         return None if self.git.ignored([cited.path]) else self._never_seen(cited)
 
     def _removed(self, cited: Citation) -> Loss | None:
@@ -96,7 +94,8 @@ class Sources:
     def _never_seen(self, cited: Citation) -> Loss | None:
         """Without history, a path is ours only if it starts in a folder that is here."""
         top = cited.path.partition("/")[0]
-        if cited.is_plainly_a_path and self.project.has(top):
+        might_have_moved = self._has_commits and self.git.is_shallow()
+        if cited.is_plainly_a_path and self.project.has(top) and not might_have_moved:
             return Loss(
                 cited, f"{cited.path} does not exist, and the history here does not show it"
             )
@@ -107,7 +106,9 @@ class Sources:
             renames = self.git.renames_away(path) if self._has_commits else {}
             path = renames.get(path) or _new_folder(path, renames)
             if not path or self.project.has(path):
-                return path
+                # To git, any empty file is a rename of any other.
+                target = self.project.path(path)
+                return "" if target.is_file() and not target.stat().st_size else path
         return ""
 
     def _lost_symbol(self, cited: Citation) -> Loss | None:
@@ -122,16 +123,19 @@ class Sources:
         else:
             names = re.findall(r"\w+", cited.symbol)
             there = re.search(rf"(?<!\w){names[-1]}(?!\w)", text) is not None
+            if not there and self._has_commits:
+                there = self.git.only_other_branches_mention(names[-1], cited.path)
         return None if there else Loss(cited, f"{cited.symbol} is no longer in {cited.path}")
 
-    def _lost_name(self, cited: Citation, name: str, beside_a_file: bool) -> Loss | None:
+    def _lost_name(self, cited: Citation, name: str) -> Loss | None:
         """A name that the code never had may be a command, or another project's."""
         last = re.findall(r"\w+", name)[-1]
-        if not self.project.in_git or self._elsewhere or self.git.mentions(last):
+        if not self._has_commits or self.git.mentions(last):
             return None
-        if beside_a_file or (self._has_commits and self.git.once_mentioned(last)):
-            return Loss(cited, f"`{name}` is no longer in the code")
-        return None
+        if self._elsewhere and self.git.mentions(last, in_index=True):
+            return None
+        was_ours = self.git.once_mentioned(last)
+        return Loss(cited, f"`{name}` is no longer in the code") if was_ours else None
 
     @staticmethod
     def _within(name: str, path: str) -> bool:
@@ -139,7 +143,7 @@ class Sources:
 
     @cached_property
     def _has_commits(self) -> bool:
-        return self.git.commit() is not None
+        return self.project.in_git and self.git.commit() is not None
 
     @cached_property
     def _elsewhere(self) -> list[str]:
