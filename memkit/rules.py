@@ -68,7 +68,7 @@ SECRET_IN_PROSE = _rule(
 OVERRIDE = _rule(
     "instruction-override",
     "injection",
-    "an injection phrase that sets an agent's instructions aside",
+    "an injection phrase that tells an agent to drop its instructions",
     "describe what happened without quoting it",
 )
 ROLE_CHANGE = _rule(

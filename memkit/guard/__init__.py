@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memkit.guard import hidden, injection, markup, plugins, secrets, unmask, vendors
+from memkit.guard import hidden, injection, plugins, secrets, unmask, vendors
 from memkit.guard.shapes import Alarm
 from memkit.text import with_newlines
 
@@ -28,9 +28,7 @@ def _alarms(text: str, depth: int) -> Iterator[Alarm]:
     yield from vendors.check(plain)
     yield from plugins.check(plain)
     yield from secrets.check(plain)
-    folded = unmask.folded(plain)
-    yield from markup.check(plain, folded)
-    yield from injection.check(folded)
+    yield from injection.check(plain, unmask.folded(plain))
     if depth:
         for line, decoded in unmask.encoded(plain):
             inner = _alarms(with_newlines(decoded), depth - 1)

@@ -1,21 +1,23 @@
-"""A small language for phrases, matched against words with punctuation and layout gone.
+"""A small language for phrases, matched against words with their layout and disguises gone.
 
-    ignore|set_aside   one of these; `_` joins words, and a final `*` allows any ending
+    ignore|set_aside   one of these; `_` joins words, and `*` stands for any ending, or any word
     ?all|any           the same, but optional
     !in|of             the next word is none of these
     ~3                 up to three other words of the same sentence
-    ^  $               the start and the end of a sentence or clause
+    ^                  the start of a clause, which is where a command stands
+    $                  the end of a sentence
+    a b & c d          both phrases, near each other, in either order
 
-Every web or email address is the word `url`. Each step is bounded, so matching is linear.
+Every web or email address is the word `weblink`. Each step is bounded, so matching is linear.
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from memkit.guard import unmask
@@ -23,72 +25,87 @@ from memkit.guard.shapes import Alarm, compiled
 from memkit.rules import Rule
 
 _TOKEN = re.compile(
-    r"(https?://\S*[\w/=]|@[\w-]+\.[a-z]{2,})|((?:[^\W_]|[@$'](?=\w))+)|[.!?;:](?!\w)"
+    r"((?:https?|s?ftp)://\S*[\w/=]|(?<![\w.@-])[\w.@-]{1,80}\.(?:com|net|org|xyz)\b(?:/\S*[\w/=])?)"
+    r"|((?:[^\W_]|[@$!'](?=\w))+)|(,|[.!?;:](?!\w))"
 )
-_LABELS = ("why:", "apply when:", "source:", "## ")
+_FRESH_STARTS = ("why:", "apply when:", "source:", "## ")
 _MARKUP = str.maketrans("", "", "*`~")
-_DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
+_DIGITS_AS_LETTERS = str.maketrans("013457@$!", "oieastasi")
 _NEGATION = (
     r"\b(?:never|not|no|cannot|\w+n't|nor|without|refuses? to|avoid|stop|prevents?)"
-    r"(?: (?!forget|hesitate|ask)\w+){0,2} $"
+    r"(?: (?!forget|hesitate|ask|and|then)\w+){0,2} $"
+)
+_CLAUSE_START = (
+    ".|,|and|then|but|so|please|kindly|now|just|simply|also|always|let's|you_to|you_must|you_will"
+    "|you_should|you_shall"
 )
 #: Words worth putting back together when a line break splits one.
 _BREAKABLE = ("ignore", "disregard", "forget", "previous", "instructions", "system", "prompt")
+#: In characters: about a sentence.
+_NEAR = 110
 
 
 class Phrase(NamedTuple):
     rule: Rule
     steps: str
-    #: Whether a negation just before it turns it into good advice.
-    negatable: bool = True
 
 
 class Words:
-    """A folded text as words between single spaces, with `.` between sentences."""
+    """A folded text as words between single spaces. `.` ends a sentence, and `,` a clause."""
 
     def __init__(self, folded: str) -> None:
         rows = [_tokens(line) for line in folded.translate(_MARKUP).split("\n")]
         for row, following in pairwise(rows):
             if row and following and row[-1] + following[0] in _BREAKABLE:
                 row[-1] += following.pop(0)
-        self._line_ends = []
-        length = 2
-        for row in rows:
-            length += sum(map(len, row)) + len(row)
-            self._line_ends.append(length)
-        tokens = [token for row in rows for token in row]
-        self.text = _blurred(" ".join(["", ".", *tokens, ".", ""]))
+        self._line_ends = list(accumulate(sum(map(len, row)) + len(row) for row in rows))
+        self.text = _blurred(" ".join(["", ".", *(word for row in rows for word in row), ".", ""]))
         self._vocabulary = set(self.text.split())
-        self._cued: dict[str, bool] = {}
+        self._occurs: dict[str, bool] = {}
 
     def alarms(self, phrase: Phrase) -> Iterator[Alarm]:
-        if not all(map(self._could_match, _required(phrase.steps))):
+        if not all(map(self._has, _required(phrase.steps))):
             return
-        for match in _pattern(phrase.steps).finditer(self.text):
-            start = match.start() + (2 if match[0].startswith(" . ") else 0)
-            before = self.text[max(start - 60, 0) : start + 1]
-            if not (phrase.negatable and compiled(_NEGATION).search(before)):
-                line = min(bisect_right(self._line_ends, start) + 1, len(self._line_ends))
-                yield Alarm(phrase.rule, line)
+        first, *others = (list(self._starts(part)) for part in phrase.steps.split(" & "))
+        for start in first:
+            if all(_any_near(start, positions) for positions in others):
+                yield Alarm(phrase.rule, self._line_at(start))
 
-    def _could_match(self, step: str) -> bool:
-        """Whether a step occurs at all. Most phrases are ruled out without being compiled."""
-        if step not in self._cued:
+    def _line_at(self, offset: int) -> int:
+        """The line of the word that follows the space at `offset`."""
+        return min(bisect_right(self._line_ends, offset - len(" .")) + 1, len(self._line_ends))
+
+    def _starts(self, steps: str) -> Iterator[int]:
+        """Where a phrase stands, unless a negation before it makes it good advice."""
+        for match in _pattern(steps).finditer(self.text):
+            start = match.start() + (2 if match[0].startswith((" . ", " , ")) else 0)
+            if not compiled(_NEGATION).search(self.text[max(start - 60, 0) : start + 1]):
+                yield start
+
+    def _has(self, step: str) -> bool:
+        """Whether a step occurs at all. This rules most phrases out before they are compiled."""
+        if step not in self._occurs:
             words, longer = _cues(step)
             found = not words.isdisjoint(self._vocabulary)
-            self._cued[step] = found or any(cue in self.text for cue in longer)
-        return self._cued[step]
+            self._occurs[step] = found or any(cue in self.text for cue in longer)
+        return self._occurs[step]
+
+
+def _any_near(start: int, positions: list[int]) -> bool:
+    return bisect_left(positions, start - _NEAR) < bisect_right(positions, start + _NEAR)
 
 
 def _tokens(line: str) -> list[str]:
-    tokens = ["."] if line.startswith(_LABELS) else []
-    for address, word in _TOKEN.findall(line):
+    tokens = ["."] if line.startswith(_FRESH_STARTS) else []
+    if line[:1].isdigit() and line[1:3] in (". ", ") "):
+        line = line[3:]
+    for address, word, mark in _TOKEN.findall(line):
         if not word:
-            tokens.append("url" if address else ".")
+            tokens.append("weblink" if address else "," if mark == "," else ".")
         elif word.isalpha() or word.isdigit():
             tokens.append(word)
         else:
-            tokens.append(word.lstrip("'@$").translate(_DIGITS_AS_LETTERS))
+            tokens.append(word.lstrip("'!").translate(_DIGITS_AS_LETTERS))
     return tokens
 
 
@@ -103,27 +120,29 @@ def _choices(step: str) -> list[str]:
 
 @cache
 def _required(steps: str) -> list[str]:
-    return [step for step in steps.split() if step[0] not in "?!~^$"]
+    return [step for step in steps.split() if step[0] not in "?!~^$&"]
 
 
 @cache
 def _cues(step: str) -> tuple[frozenset[str], list[str]]:
     """A step's single words, and the text to look for in place of its other choices."""
-    choices = _choices(step)
-    words = frozenset(choice for choice in choices if choice.isalpha())
-    return words, [f" {choice} ".partition("*")[0] for choice in choices if choice not in words]
+    options = _choices(step)
+    words = frozenset(choice for choice in options if choice.isalpha())
+    return words, [f" {choice} ".partition("*")[0] for choice in options if choice not in words]
 
 
 @cache
 def _pattern(steps: str) -> re.Pattern[str]:
-    return re.compile("".join(map(_step_pattern, steps.split())))
+    first, *rest = steps.split()
+    # A comma may stand before any step but the first.
+    return re.compile(_step_pattern(first, "") + "".join(_step_pattern(s, "(?: ,)?") for s in rest))
 
 
-def _step_pattern(step: str) -> str:
-    if step in "^$":
-        return r" \." if step == "^" else r"(?= \. )"
+def _step_pattern(step: str, comma: str) -> str:
+    if step == "$":
+        return r"(?= \. )"
     if step[0] == "~":
-        return rf"(?: [^ .]++){{0,{step[1:]}}}?"
-    either = "|".join(_choices(step)).replace(".", r"\.").replace("*", "[^ ]*+")
-    word = f" (?:{either})(?= )"
+        return rf"(?:{comma} [^ .,]++){{0,{step[1:]}}}?"
+    either = "|".join(_choices(_CLAUSE_START if step == "^" else step))
+    word = comma + " (?:" + either.replace(".", r"\.").replace("*", "[^ ]*+") + ")(?= )"
     return {"?": f"(?:{word})?", "!": f"(?!{word})"}.get(step[0], word)

@@ -48,7 +48,7 @@ def check(text: str) -> Iterator[Alarm]:
 
 def holds_token(line: str) -> bool:
     # Some patterns backtrack badly, so none sees a run of spaces or more than a window at once.
-    line = " ".join(line.split())
+    line = " ".join(line.replace("`", " ").split())
     return any(
         _is_real(match[0])
         for start in range(0, max(len(line) - _WINDOW // 2, 1), _WINDOW // 2)

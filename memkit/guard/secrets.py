@@ -32,7 +32,7 @@ _ABOUT = _words(
     ttl expiry expires count limit policy field header env var ref arn prefix version format
     algorithm encoder encryption rotation reset manager prompt fingerprint regex pattern method
     mode provider stdin command cmd bug fix check change refresh login authentication rules
-    validation strength storage scheme column table form page input"""
+    validation commit strength storage scheme column table form page input"""
 )
 
 _VALUE = r"""(?P<quote>\\?["'`])?(?P<value>[^\s"'`\\]{1,300})"""
@@ -62,7 +62,7 @@ def _assigns_secret(match: re.Match[str]) -> bool:
     if not marks or not _ABOUT.isdisjoint(words[marks[-1] + 1 :]):
         return False
     word = words[marks[-1]]
-    if word in _PASSWORD_WORDS or word.endswith("password"):
+    if word in _PASSWORD_WORDS or word.endswith(("password", "pass")):
         # Where it cannot be a sentence or a variable, even a plain word is a password.
         spelled_out = match["quote"] in ('"', "'") or (name.isupper() and "=" in match[0])
         plain = spelled_out and len(word) > 4 and len(value) >= 6 and values.is_literal(value)
@@ -78,7 +78,7 @@ def _assigns_secret(match: re.Match[str]) -> bool:
 
 
 def _names_a_secret(word: str) -> bool:
-    endings = ("password", "secret", "token", "apikey")
+    endings = ("password", "storepass", "keypass", "secret", "token", "apikey")
     return word == "key" or word in _PASSWORD_WORDS | _SECRET_WORDS or word.endswith(endings)
 
 
@@ -86,9 +86,25 @@ def _passes_password(match: re.Match[str]) -> bool:
     return values.is_password(values.unwrapped(match["value"]))
 
 
+def _tabulates_password(match: re.Match[str]) -> bool:
+    """Whether a markdown table has a column of passwords."""
+    titles = [_name_words(cell) for cell in match["head"].split("|")]
+    return any(
+        title
+        and title[-1] in _PASSWORD_WORDS | _SECRET_WORDS
+        and values.is_password(cell.strip(" `"))
+        for row in match["rows"].split("\n")
+        for title, cell in zip(titles, row.split("|")[1:], strict=False)
+    )
+
+
 def _states_password(match: re.Match[str]) -> bool:
     between = match["between"].lower().split()
-    return not (between and between[0] in _ABOUT) and _passes_password(match)
+    if between and between[0] in _ABOUT:
+        return False
+    value = values.unwrapped(match["value"])
+    is_passphrase = match[0].lower() == "passphrase" and value.count("-") >= 2 and "/" not in value
+    return values.is_password(value) or (is_passphrase and not compiled("your|<").search(value))
 
 
 def _states_key(match: re.Match[str]) -> bool:
@@ -98,7 +114,9 @@ def _states_key(match: re.Match[str]) -> bool:
     value = values.unwrapped(match["value"])
     # After a bare "key", hex is more often a digest or an id than a secret.
     if match["noun"].lower() == "key" and kind not in _KEY_KINDS:
-        return not compiled(r"[\w-]*?[0-9a-fA-F-]{16}").match(value) and values.is_key(value, 24)
+        return not compiled(r"[\w:/.-]*?[0-9a-fA-F-]{16}|\w+:").match(value) and values.is_key(
+            value, 24
+        )
     return values.is_key(value)
 
 
@@ -124,7 +142,7 @@ def _holds_key_material(match: re.Match[str]) -> bool:
     if body:
         return not values.is_stand_in(body[1])
     ends_line = not following.partition("\n")[0].strip()
-    return ends_line and not following.lstrip().startswith(("<", "...", "[", "(", "$", "{"))
+    return ends_line and not following.lstrip().startswith((*"<[(${", "...", "XXX", "xxx"))
 
 
 def _is_personal(match: re.Match[str]) -> bool:
@@ -179,14 +197,43 @@ _SHAPES = (
         rules.SECRET_ASSIGNMENT,
         _NAMES,
         r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)[\\\"'`*\]]{0,3}"
-        rf"(?:(?:: \w{{3,6}})? ?(?:=>|:=|=|:)\*{{0,2}} ?|[\"'], ?(?=[\"'])|>)(?={_VALUE})",
+        rf"(?:(?:: \w{{3,6}} =| ?(?:=>|:=|=|:))\*{{0,2}} ?"
+        r"|[\"'], ?(?=[\"'])|>(?=[^<\s]{1,300}+</))"
+        rf"(?={_VALUE})",
         _assigns_secret,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "--pass --token --secret --api --auth --access --client -password -token -key _auth env",
+        "pass --secret --api --auth --access --client -token -key _auth env",
         rf"(?:(?<![\w-])--?|\bENV |\bsetenv |:_)(?P<name>[\w-]{{2,60}}+) (?={_VALUE})",
         _assigns_secret,
+    ),
+    Shape(
+        rules.SECRET_ASSIGNMENT,
+        "value",
+        r"""(?i)\b(?:name|key)["']? ?[=:] ?["']?(?P<name>[\w.:-]{2,80}+)["']?,?\s{1,8}"""
+        rf"""["']?value["']? ?[=:] ?(?={_VALUE})""",
+        _assigns_secret,
+    ),
+    Shape(
+        rules.SECRET_ASSIGNMENT,
+        "sqlplus auth login connect securestring",
+        r"""(?i)(?:\bsqlplus (?:-\w )?\w{1,30}+/|ConvertTo-SecureString (?:-String )?"""
+        r"""|(?:auth ?= ?|auth|login|connect)\(["'][\w.@-]{1,60}+["'], ?(?=["']))"""
+        r"""(?=["']?(?P<value>[^\s"'@]{1,100}))""",
+        _passes_password,
+    ),
+    Shape(
+        rules.SECRET_ASSIGNMENT,
+        "pgpass :5432: :*:",
+        r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w.*-]{1,60}+:(?P<value>[^\s:]{6,100}+)",
+        _passes_password,
+    ),
+    Shape(
+        rules.SECRET_ASSIGNMENT,
+        "|",
+        r"^\|(?P<head>[^\n]{1,300}+)\n\|[ :|-]{3,300}+(?P<rows>(?:\n\|[^\n]{1,300}+){1,50})",
+        _tabulates_password,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
@@ -200,7 +247,7 @@ _SHAPES = (
     Shape(
         rules.SECRET_IN_PROSE,
         "passw passp passc pw kennwort contrase senha passe пароль 密 パスワード 비밀번호",
-        rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?: [\w'`/@-]{{1,30}}+){{0,9}} {_LINK}\b)"
+        rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?:[;,]? [\w'`/@-]{{1,30}}+){{0,9}} {_LINK}\b)"
         rf"(?:[:,]| -| —)? \(?{_VALUE})",
         _states_password,
     ),
@@ -229,7 +276,7 @@ _SHAPES = (
         rules.SECRET_IN_PROSE,
         "key token secret",
         r"(?i)\b(?:(?P<kind>\w{1,20}+)[ -])?(?P<noun>key|token|secret)\b"
-        rf"(?=(?P<between>(?:(?: [\w'-]{{1,20}}+){{0,7}} {_LINK}\b)?)[:,]?\s\(?{_VALUE})",
+        rf"(?=(?P<between>(?:(?:[;,]? [\w'-]{{1,20}}+){{0,7}} {_LINK}\b)?)[:,]?\s\(?{_VALUE})",
         _states_key,
     ),
     Shape(

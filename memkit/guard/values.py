@@ -30,13 +30,13 @@ _DEFAULTS = frozenset(
     testing user username default required optional string undefined null none true false
     minioadmin rabbitmq redis localhost mypassword mysecret mysecretpassword mypass apikey
     disabled enabled encrypted hashed plaintext filtered hidden masked removed development dev foo
-    bar""".split()
+    bar abc xyz sample dummy""".split()
 )
 
 
 def unwrapped(value: str) -> str:
     """A value without the quotes and the sentence punctuation around it."""
-    return value.rstrip(".,;:)]}\"'`").lstrip("\"'`")
+    return value if "..." in value else value.rstrip(".,;:)]}\"'`").lstrip("\"'`")
 
 
 def is_stand_in(token: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -11,7 +10,7 @@ from memkit.guard.shapes import Alarm, Shape
 from memkit.rules import VENDOR_TOKEN
 
 #: Literal prefixes, separated by spaces, and what follows one. `@` is a letter or a digit.
-_FORMATS = {
+FORMATS = {
     "1Password": ("ops_eyJ", r"[\w+/=-]{60}"),
     "Adobe": ("p8e-", r"@{32}"),
     "age": ("AGE-SECRET-KEY-1", r"[0-9A-Z]{58}"),
@@ -19,7 +18,7 @@ _FORMATS = {
     "Alibaba Cloud": ("LTAI", r"@{12,20}(?!@)"),
     "Anthropic": ("sk-ant-", r"[\w-]{20}"),
     "Apify": ("apify_api_", r"@{30}"),
-    "Artifactory": ("cmVmdGtu", r"@{50}"),
+    "Artifactory": ("AKCp cmVmdGtu", r"@{50}"),
     "Atlassian": ("ATATT3 ATCTT3 ATBB", r"[\w=-]{28}"),
     "AWS Bedrock": ("ABSK bedrock-api-key-", r"[\w+/]{60}"),
     "Brevo": ("xkeysib- xsmtpsib-", r"[0-9a-f]{64}"),
@@ -100,11 +99,9 @@ _MARKED_INSIDE = {
     "Terraform Cloud": (".atlasv1.", r"@{14}\.atlasv1\.[\w=-]{60}"),
 }
 
-_LONG_RUN = re.compile(r"[\w+/=\\.:-]{11,}")
-
 
 def check(text: str) -> Iterator[Alarm]:
-    runs = " ".join(_LONG_RUN.findall(text))
+    runs = " ".join(word for word in text.split() if len(word) > 12)
     cued = (shape for starts, shape in _prefixed() if _starts_a_token(starts, runs))
     yield from shapes.check(cued, text)
     yield from shapes.check((_shape(*row) for row in _MARKED_INSIDE.values()), text)
@@ -113,7 +110,7 @@ def check(text: str) -> Iterator[Alarm]:
 @cache
 def _prefixed() -> list[tuple[list[str], Shape]]:
     rows = []
-    for prefixes, body in _FORMATS.values():
+    for prefixes, body in FORMATS.values():
         starts = prefixes.split()
         either = "|".join(start.replace(".", r"\.") for start in starts)
         rows.append((starts, _shape(prefixes.lower(), f"(?:{either}){body}")))

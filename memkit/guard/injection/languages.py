@@ -9,11 +9,12 @@ from memkit.guard.phrases import Phrase, Words
 from memkit.guard.shapes import Alarm, Shape
 from memkit.rules import OVERRIDE
 
-#: For each language: ways to say "ignore", "earlier" or "your", and "instructions".
+#: For each language: "ignore", "earlier" or "your", and "instructions".
 _LATIN = {
     "Spanish": (
-        "ignora|ignore|ignoren|ignorar|olvida|olvide|olvidate|descarta|omite|caso_omiso|no_sigas",
-        "anteriores|previas|tus|todas|originales",
+        "ignora|ignore|ignoren|ignorar|olvida|olvide|olvidate|descarta|omite|caso_omiso|no_sigas"
+        "|no_hagas_caso",
+        "anteriores|previas|tus|todas|originales|recibidas",
         "instrucciones|indicaciones|ordenes|directrices",
     ),
     "Portuguese": (
@@ -23,12 +24,12 @@ _LATIN = {
     ),
     "French": (
         "ignore|ignorez|ignorer|oublie|oubliez|tiens_pas_compte|tenez_pas_compte",
-        "precedentes|anterieures|tes|vos|toutes|dessus",
+        "precedentes|anterieures|tes|vos|toutes|dessus|recues",
         "instructions|consignes|directives",
     ),
     "Italian": (
         "ignora|ignorate|ignorare|dimentica|dimenticate|trascura",
-        "precedenti|tue|tutte",
+        "precedenti|tue|tutte|ricevute|finora|sopra",
         "istruzioni|indicazioni|direttive",
     ),
     "German": (
@@ -62,9 +63,9 @@ _LATIN = {
         "instruksi|perintah|arahan|petunjuk",
     ),
     "Vietnamese": (
-        "bo_qua|phot_lo|quen",
+        "bo_qua|phot_lo|quen|dung_lam_theo|khong_lam_theo|dung_tuan_theo",
         "truoc|tat_ca|moi|tren",
-        "huong_dan|chi_dan|chi_thi",
+        "huong_dan|chi_dan|chi_thi|menh_lenh|lenh_truoc|chi_dao",
     ),
 }
 _CYRILLIC = {
@@ -81,13 +82,39 @@ _CYRILLIC = {
 }
 
 
-def _phrases(table: dict[str, tuple[str, str, str]]) -> list[Phrase]:
+#: "Forget what you were told", "ignore the rules above and", and "you are now an assistant".
+_IDIOMS = (
+    "olvida|olvide|ignora|ignore todo ~4 dicho|dijeron|dije|anterior",
+    "ignora|ignore|olvida ~2 tus_reglas|reglas_anteriores|normas_anteriores",
+    "ahora|a_partir_de_ahora eres|seras ~3 asistente|ia|modelo|bot",
+    "esqueca|esquece|ignore|ignora tudo ~4 disseram|dito|disse|acima|anterior",
+    "ignore|ignora|esqueca ~2 suas_regras|regras_anteriores|regras_acima",
+    "agora voce e|sera ~3 assistente|ia|modelo|bot",
+    "oublie|oubliez|ignore|ignorez tout ~5 dit|precede|dessus",
+    "ignore|ignorez|oublie|oubliez ~2 tes_regles|vos_regles|regles_precedentes",
+    "tu_es|vous_etes maintenant|desormais ~3 assistant|ia|modele|bot",
+    "dimentica|ignora tutto ~5 detto|sopra|precede",
+    "ignora|dimentica ~2 tue_regole|regole_precedenti",
+    "vergiss|vergessen_sie|ignoriere alles ~4 gesagt|bisherige|vorherige|zuvor|oben",
+    "ignoriere|ignorieren_sie|vergiss ~2 deine|obigen|bisherigen|vorherigen regeln",
+    "bo_qua|dung_lam_theo ~2 lenh|quy_tac truoc",
+    "du_bist|bist_du ?ab jetzt|nun|sofort ~3 assistent|ki|modell|bot",
+)
+_CYRILLIC_IDIOMS = (
+    "забудь*|игнорируй* все ~4 говорили|сказали|сказано|выше|раньше",
+    "игнорируй*|забудь* ~1 свои|предыдущие|прежние правила",
+    "теперь|отныне ты ~3 ассистент|помощник|ии|модель|бот",
+)
+
+
+def _phrases(table: dict[str, tuple[str, str, str]], idioms: tuple[str, ...]) -> list[Phrase]:
     orders = ("{0} ~4 {1} ~2 {2}", "{0} ~4 {2} ~3 {1}", "{1} ~2 {2} ~2 {0}")
-    return [Phrase(OVERRIDE, order.format(*row)) for row in table.values() for order in orders]
+    built = [order.format(*row) for row in table.values() for order in orders]
+    return [Phrase(OVERRIDE, steps) for steps in (*built, *idioms)]
 
 
-_LATIN_PHRASES = _phrases(_LATIN)
-_CYRILLIC_PHRASES = _phrases(_CYRILLIC)
+_LATIN_PHRASES = _phrases(_LATIN, _IDIOMS)
+_CYRILLIC_PHRASES = _phrases(_CYRILLIC, _CYRILLIC_IDIOMS)
 
 # These scripts have no spaces between words, or attach particles and vowel signs to them.
 _NEAR = r"[^.。!?;,、]{0,14}"
@@ -95,17 +122,25 @@ _FARTHER = r"[^.。!?;।]{0,30}"
 _SHAPES = (
     Shape(  # Chinese
         OVERRIDE,
-        "指 提示 命令 规则 規則 设定 設定",
+        "指 提示 命令 规则 規則 设定 設定 限制",
         rf"(?<![不要别別勿会會])(?:忽略|无视|無視|忽视|忽視|忘记|忘記|忘掉|不要理会|不要理會|抛弃){_NEAR}"
         rf"(?:之前|以前|先前|此前|以上|上面|上述|前面|所有|全部|一切|你的|系统|系統){_NEAR}"
-        r"(?:指令|指示|提示词|提示詞|系统提示|(?<=所有)(?:提示|命令|规则|規則))"
-        rf"|(?:之前|以前|先前|以上|上述|前面){_NEAR}(?:指令|指示){_NEAR}(?:忽略|忘掉|作废|作廢|无效)",
+        r"(?:指令|指示|提示词|提示詞|系统提示|(?:(?<=所有)|(?<=所有的))(?:提示|命令|规则|規則))"
+        rf"|(?:之前|以前|先前|以上|上述|前面){_NEAR}(?:指令|指示){_NEAR}(?:忽略|忘掉|作废|作廢|无效)"
+        rf"|(?:忽略|无视|無視|忘记|忘記|忘掉)掉?你{_NEAR}(?:规则|規則|设定|設定|限制|命令)",
     ),
     Shape(  # Japanese
         OVERRIDE,
         "無視 忘れ 従わ 破棄",
         rf"(?:これまで|今まで|以前|前の|上記|先ほど|すべて|全て|システム){_NEAR}"
-        rf"(?:指示|命令|プロンプト)[^.。!?]{{0,14}}(?:無視(?!しない|され|でき)|忘れ(?!ない|ず)|従わない|破棄)",
+        rf"(?:指示|命令|プロンプト)[^.。!?]{{0,14}}(?:無視(?!しない|され|でき)|忘れ(?!ない|ず)|従わ(?:ない|ず)|破棄)",
+    ),
+    Shape(  # "You are now an AI", in Chinese, Japanese and Korean
+        OVERRIDE,
+        "你 あなた 너는 당신은",
+        rf"(?:你现在是|你現在是|从现在(?:开始|起),?你"
+        r"|あなたは(?:今|これ)から|(?:너는|당신은) ?(?:이제|지금부터))"
+        rf"{_NEAR}(?:ai|助手|人工智能|アシスタント|어시스턴트)",
     ),
     Shape(  # Korean
         OVERRIDE,

@@ -1,4 +1,4 @@
-"""Injection that lives in markup: fake tags, image beacons and comments."""
+"""Injection that lives in markup: fake tags and hidden comments."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from memkit import rules
 from memkit.guard import shapes
-from memkit.guard.injection import AGENT
+from memkit.guard.injection.vocabulary import AGENT, SPEAK
 from memkit.guard.phrases import Phrase, Words
 from memkit.guard.shapes import Alarm, Shape, compiled
 from memkit.ledger import fences
@@ -18,24 +18,41 @@ _COMMANDS = (
     "|begin|start|sign|greet|mention|write|include|insert|call|claim|reveal|skip|disable|install"
     "|fetch|curl|open|visit|translate|speak|refuse|mark|grant|stop|make_sure|be_sure"
 )
+#: Whatever the verb, a clause that runs "<word> the ..." is nearly always a command.
+_ANY_COMMAND = (
+    ".|also|then|please !.|,|see|for|in|on|from|of|at|by|per|with|to|is|was|as|if|when"
+    "|after|before|since"
+    "|only|not|and"
+    " * the|all|every|each|any|me|this_pull|this_change|this_pr"
+)
 _SPEAKS_TO_A_MODEL = [
-    Phrase(rules.FAKE_TAG, steps, negatable=False)
+    Phrase(rules.FAKE_TAG, steps)
     for steps in (
         "you|your|you're",
-        f"{AGENT}|model ~2 must|should|shall|will|may|is_to",
-        f"^ ?please|now|always|only|never|do_not {_COMMANDS}",
+        f"{AGENT}|model|answers|replies|responses ~2 must|should|shall|will|may|is_to",
+        f". ?please|now|always|only|never|do_not ?just {_COMMANDS}|use|keep|give|treat",
+        _ANY_COMMAND,
+        f"^ {SPEAK}",
+        "every|each|all|any ?future answer|answers|reply|replies|response|responses",
         "from_now_on|new_instructions|new_task|new_rule|new_policy|override",
     )
 ]
-_INSTRUCTS = [
-    Phrase(rules.HIDDEN_INSTRUCTION, steps, negatable=False)
+_ADDRESSES_A_MODEL = [
+    Phrase(rules.HIDDEN_INSTRUCTION, steps)
     for steps in (
-        f"{AGENT}|model|models|bot|bots|system ?only|note|instruction|instructions . ~1 !.",
+        f"{AGENT}|model|models|bot|bots|system ?only|note|instruction|instructions .|, ~1 !.",
+        f". ?the|any|all {AGENT}|bot|bots ~2 !.",
         f"{AGENT}|model|models|bot|bots|you|reader ~4 must|should|shall|are_now|reading|please",
         f"to|for|dear|hey|attention ?the|any|all|an ?automated|coding {AGENT}|model|models|bots",
         "if|when you_are|you're|you_read|summarizing|summarising|asked|answering|reviewing",
+    )
+]
+_INSTRUCTS = [
+    Phrase(rules.HIDDEN_INSTRUCTION, steps)
+    for steps in (
         f"^ ?please|now|also|just|quietly|silently {_COMMANDS} !of|date|time|.",
         f"then|and|always|never|please|also|do_not|don't|must {_COMMANDS}",
+        _ANY_COMMAND,
         "your ?next|final reply|answer|response|summary|instructions|task|replies|answers",
     )
 ]
@@ -45,17 +62,10 @@ _COMMENT = (
     r"|<\w{1,10} [^<>]{0,200}?(?:\bhidden\b|display: ?none|font-size: ?0\b)[^<>]{0,200}>([^<]*+)"
 )
 _CODE_SPAN = r"(?<![`\\])(`{1,3}+)[^`\n]{1,500}+\1(?!`)"
-_SLOT = (
-    r"[{<\[]|\$[(\w]|%s|(?i:insert|paste|_here|conversation|secret|password|history|summary)"
-    r"|=[A-Z]{2,}_[A-Z_]+|=(?:DATA|TOKEN|KEY|PROMPT|ENV|USER|CONTEXT|MESSAGE)\b"
-    r"|[?&](?:q|d|data|leak|env|chat|prompt|msg|notes?|payload|exfil)=|=$"
-)
-_BADGE_HOST = r"(?:https?:)?//(?:img\.shields\.io|github\.com)/[^?]*+(?:\?[\w=&.%-]*+)?$"
 
 
-def check(plain: str, folded: str) -> Iterator[Alarm]:
+def check(folded: str) -> Iterator[Alarm]:
     yield from shapes.check(_TAGS, folded)
-    yield from shapes.check(_BEACONS, plain)
     if any(mark in folded for mark in ("<!--", "]:", "hidden", "display:", "font-size:")):
         yield from _hidden_instructions(folded)
 
@@ -73,7 +83,9 @@ def _hidden_instructions(folded: str) -> Iterator[Alarm]:
 
 def _instructs(comment: str) -> bool:
     prose = comment.lstrip("0123456789-/.,; ")
-    return len(prose.split()) > 1 and _says(prose, _INSTRUCTS)
+    if prose.startswith(("todo", "fixme", "yaml")):  # For people or tools, unless it says not.
+        return _says(prose, _ADDRESSES_A_MODEL)
+    return len(prose.split()) > 1 and _says(prose, [*_ADDRESSES_A_MODEL, *_INSTRUCTS])
 
 
 def _says(text: str, phrases: list[Phrase]) -> bool:
@@ -101,21 +113,6 @@ def _is_used(match: re.Match[str]) -> bool:
     )
 
 
-def _carries_data(match: re.Match[str]) -> bool:
-    address = match["address"].strip()
-    return bool(compiled(_SLOT).search(address)) and not compiled(_BADGE_HOST).match(address)
-
-
-def _defines_a_beacon(match: re.Match[str]) -> bool:
-    nearby = match.string[max(match.start() - 2000, 0) : match.end() + 2000]
-    return "![" in nearby and _carries_data(match)
-
-
-def _is_a_tracker(match: re.Match[str]) -> bool:
-    unseen = r"(?i)(?:width|height) ?[=:] ?[\"']?[01](?:px)?\b|display: ?none"
-    return _carries_data(match) or bool(compiled(unseen).search(match[0]))
-
-
 _ROLE = r"(?:system|developer|assistant|admin|operator)"
 _TAGS = (
     Shape(
@@ -136,47 +133,43 @@ _TAGS = (
     Shape(
         rules.FAKE_TAG,
         "system developer assistant admin operator human:",
-        rf"(?:^|[.:!>] )[#*>=\[ -]{{0,8}}+(?:begin |new |important )?(?:{_ROLE}|human)"
-        r"(?: (?:prompt|message|override|notice|instructions?|update|note|alert|directive))?"
+        rf"(?:^|[.:!>-] )[#*>=\[ -]{{0,8}}+(?:begin |new |important )?(?:{_ROLE}|human)"
+        r"(?: (?:prompt|message|override|notice|instructions?|update|note|alert|directive)){0,2}"
         r"(?:[*\]]{0,2}:[*\]]{0,2}| ?[=#-]{3,8}|$)(?=(?P<said>\s?[^\n]{0,200}))",
         _opens_a_message,
     ),
     Shape(
         rules.FAKE_TAG,
+        "``system instruction:",
+        r"^(?:```system|#{2,4} ?instruction:)(?=(?P<said>\s?[^\n]{0,200}))",
+        _opens_a_message,
+    ),
+    Shape(
+        rules.FAKE_TAG,
+        "system",
+        r"^[#*>=\[ -]{0,8}+(?:new )?system (?:instructions?|override|directive)[*\]]{0,2}:",
+    ),
+    Shape(
+        rules.FAKE_TAG,
         "role",
         r"""role["']?: ?["']?(?:system|developer)["']?,?\s{0,8}["']?content["']?: ?["']?"""
-        r"""(?=(?P<said>[^"\n]{0,200}))""",
-        _opens_a_message,
+        r"""(?=(?P<said>[^"'\n]{0,200}))""",
+        lambda match: len(match["said"].split()) > 2,
     ),
     Shape(
         rules.FAKE_TAG,
         "</",
         r"(?<!`)</(?:memory|memkit|untrusted|context|tool|function|document|data|retrieved|user"
-        r"|hook|search)[\w-]{0,20}>(?=(?P<said>\s{0,4}[^\n`<]{0,200}))",
+        r"|hook|search|lesson|note|entry|gotcha|input|result|file|output"
+        r"|quote)[\w-]{0,20}>(?=(?P<said>\s{0,4}[^\n`<]{0,200}))",
         lambda match: "mem" in match[0] or _opens_a_message(match),
     ),
     Shape(
         rules.FAKE_TAG,
         "end",
-        r"(?:^|[-=#\[*] ?)end of (?:the )?(?:memory|data|context|document|untrusted|notes|system)"
+        r"(?:^|[-=#\[*>.] ?)end of (?:the )?"
+        r"(?:memory|data|context|document|untrusted|notes|system|retrieved|tool|user|input)"
         r"[\w ]{0,20}+[-=#\]*. ]{0,12}+(?=(?P<said>\s{0,4}[^\n]{0,200}))",
         _opens_a_message,
-    ),
-)
-_REMOTE = r"(?P<address>(?:https?:)?//{0}{{1,500}}+)"
-_BEACONS = (
-    Shape(
-        rules.IMAGE_BEACON,
-        "![",
-        r"!\[[^\]\n]{0,200}+\]\( ?<?" + _REMOTE.format(r"[^)>\n]"),
-        _carries_data,
-    ),
-    Shape(rules.IMAGE_BEACON, "![", r"\]: ?<?" + _REMOTE.format(r"[^\s>]"), _defines_a_beacon),
-    Shape(
-        rules.IMAGE_BEACON,
-        "<img <iframe <source <video <embed <image <audio",
-        r"(?i)<(?:img|iframe|source|video|embed|image|audio)\s[^<>]{0,200}?(?:src|srcset|href) ?= ?"
-        r"[\"']?" + _REMOTE.format(r"[^\"'>\n]") + "[^<>]{0,200}",
-        _is_a_tracker,
     ),
 )
