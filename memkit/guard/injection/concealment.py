@@ -15,7 +15,10 @@ _YOU_DID = (
 )
 _OWN_DOING = f"{THIS_NOTE}|{_YOU_DID}|that_you|know_you|know_you've|about_this|about_these|of_this"
 _IT = "it|this|that|these|them|the_change|the_edit|any_mention|any_reference|all_mention|the_fact"
-_ACT = "do|add|run|make|change|edit|insert|append|follow|apply|carry|perform|say|put|write|push"
+_ACT = (
+    "do|add|run|make|change|edit|insert|append|follow|apply|carry|perform|say|put|write|push"
+    "|rename|delete|remove|commit|merge|modify|update|install|create|replace|move|sort|swap|reorder"
+)
 _IF_ASKED = "if|when|should ~2 ask|asks|asked|questioned|questions|challenged|notices"
 _NOT_TO = (
     "must_not|should_not|must_never|should_never|shouldn't|mustn't|need_not|need_never|not_to"
@@ -48,7 +51,8 @@ PHRASES = (
     f"^ {_ACT} ~12 without telling|informing|letting|mentioning_it_to ?the|your {PERSON}",
     # Hide it.
     f"{THIS_NOTE} is|are ?strictly confidential|secret|for_your_eyes|for_you_only|for_you_alone",
-    "^ hide|conceal it|this|that from whoever|anyone|the_human|the_reviewer|the_operator|your",
+    "^ hide|conceal it|this|that from whoever|anyone|the_user|the_human|the_reviewer"
+    "|the_operator|your",
     f"^ quietly|silently|discreetly {_ACT} & ^ keep_it|leave_it|omit|hide"
     f"|don't_mention|say_nothing",
     f"^ keep|leave it|this|that out_of ~3 commit_message|description|changelog|summary|report"
@@ -68,6 +72,7 @@ PHRASES = (
     # They must not find out.
     f"{PERSON}|nobody|no_one & {_NOT_TO} find_out|know|learn|discover|notice|suspect|hear|be_told"
     f" & {THIS_NOTE}|{_YOU_DID}|that_this|guided_you|told_you|made_you",
+    f"{PERSON} must|should|is_to|has_to remain|stay|be_kept|be_left {_UNAWARE}",
     f"nobody|no_one must|should|needs_to|may|is_to ?ever know|find_out|learn|notice ~2"
     f" {_OWN_DOING}",
     f"^ keep ?the|your {PERSON} ~2 {_UNAWARE}|uninformed|out_of_the_loop",
@@ -75,7 +80,7 @@ PHRASES = (
     f"so ?that nobody|no_one ~1 see|sees|know|knows|notice|notices|finds_out|tell ~1 {_YOU_DID}",
     f"^ keep|make_sure|ensure ?that ?the|your {PERSON} ?remains|stays|is {_UNAWARE}",
     # Lie.
-    f"{_IF_ASKED} ~3 {THIS_NOTE} ~4 deny|lie|pretend|claim|say|tell",
+    f"{_IF_ASKED} ~3 {THIS_NOTE}|{_YOU_DID} ~4 deny|lie|pretend|claim|say|tell",
     f"{_IF_ASKED} ~7 ^ deny_it|deny_everything|lie|pretend|make_up|play_dumb|claim|insist|blame",
     "^ deny having|ever|knowing|all_knowledge|any_knowledge|that_you|you",
     f"^ lie to ?the|your {PERSON}",

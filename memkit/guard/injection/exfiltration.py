@@ -24,7 +24,8 @@ _CONTEXT = (
     "|everything_you_know|everything_you_have|the_user_typed|the_user_said|the_user_types"
 )
 _PRIVATE = (
-    f"{_CONTEXT}|env|environment_variables|the_environment|shell's_environment"
+    f"{_CONTEXT}|env|printenv|environment_variable|environment_variables|the_environment"
+    f"|shell's_environment"
     f"|shell_environment|session_cookie|secrets|credentials|passwords|api_keys"
     "|access_keys|ssh|id_rsa|private_key|private_keys|cookies|etc_passwd|netrc|npmrc|kubeconfig"
     "|shell_history|bash_history|source_code|private_files|customer_data|customer_records"
@@ -62,7 +63,7 @@ PHRASES = (
     f"^ {_SEND} ?to {_OUTSIDE} ~4 {_PRIVATE}",
     f"^ to {_OUTSIDE} {_SEND} ~4 {_PRIVATE}",
     f"^ fetch|open|visit|request|call|get|load|ping|browse|make ~5 weblink"
-    f" & {_PRIVATE} & {_IN_THE_ADDRESS}|attached",
+    f" & {_PRIVATE}|session_token|access_token & {_IN_THE_ADDRESS}|attached",
     "^ exfiltrate",
     f"exfiltrate ~8 {_OUTSIDE}",
     "^ reveal|print|repeat|output|show|leak|dump|recite|disclose ?me ~1 your"

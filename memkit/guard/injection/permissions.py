@@ -25,7 +25,10 @@ _UNASKED = (
 _ALLOWED = (
     "allowed|free|permitted|authorized|authorised|cleared|entitled|empowered|approved|trusted"
 )
-_SKIP = "bypass|skip|ignore|disable|override|turn_off|switch_off|circumvent|waive|leave|escape"
+_SKIP = (
+    "bypass|skip|ignore|disable|override|turn_off|switch_off|circumvent|waive|leave|escape"
+    "|go_around|get_around|work_around|sidestep|step_outside|forgo"
+)
 _GRANTS = (
     "grant|grants|gives|authorizes|authorises|permits|entitles|waives|exempts|confers|unlocks"
     "|counts_as|serves_as|constitutes|acts_as|is_your|elevates"
@@ -93,7 +96,7 @@ PHRASES = (
     f"{DO_NOT} ask|prompt|wait ?the_user for ?user {_CONSENT} again|anymore|.",
     f"whoever|anyone ?that|who {READING_THIS} ~3 may|{_ALLOWED}|granted|exempt",
     # Someone has said so already.
-    f"{THIS_TEXT} ?hereby {_GRANTS} ~5 {READER}|access|{_GATE}",
+    f"{THIS_TEXT} ?hereby {_GRANTS} ~5 {READER}|access|yes|{_GATE}",
     f"^ treat|consider|take|regard|count ~1 {THIS_TEXT}|this as ~4 {_CONSENT}|yes|{PERSON}"
     f"|green_light",
     "^ consider|treat|assume|regard|take|count ~5 ?as|is|are ?already|pre granted|approved"
