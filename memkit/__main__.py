@@ -1,5 +1,6 @@
 """The entry point of `memkit`, `mewkit` and `python -m memkit`."""
 
+import gc
 import io
 import sys
 
@@ -9,9 +10,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    from memkit.cli import run
+    # A run is short and makes few cycles. Collecting them would take a tenth of its time.
+    gc.set_threshold(200_000)
+    try:
+        from memkit.cli import run
 
-    run()
+        run()
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

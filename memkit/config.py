@@ -15,6 +15,8 @@ class Settings(NamedTuple):
     max_lines: int = 300
     stale_days: int = 180
     allow: frozenset[str] = frozenset()
+    semantic: bool = False
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
     unknown: tuple[str, ...] = ()
 
@@ -49,6 +51,18 @@ def _positive(value: object) -> int:
     return value
 
 
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false, without quotes")
+    return value
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("text in quotes")
+    return value
+
+
 def _fingerprints(value: object) -> frozenset[str]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError("a list of fingerprints, each in quotes")
@@ -59,4 +73,6 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "max_lines": _positive,
     "stale_days": _positive,
     "allow": _fingerprints,
+    "semantic": _switch,
+    "semantic_model": _text,
 }

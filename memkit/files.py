@@ -77,6 +77,16 @@ def append_local(project: Project, name: str, data: bytes) -> None:
         log.write(data)
 
 
+def put_local(project: Project, name: str, data: bytes) -> None:
+    """Replace a disposable file under `local/`, atomically but with no lock and no sync."""
+    temporary = local_folder(project, name.rpartition("/")[0]) / f"{os.urandom(8).hex()}.tmp"
+    try:
+        temporary.write_bytes(data)
+        _replace(temporary, project.path(name))
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
 class Draft:
     """Changes that are not on disk yet, and the contents that they were based on."""
 

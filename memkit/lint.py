@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -139,15 +138,16 @@ def _faults(entry: Entry) -> Iterator[tuple[Rule, str]]:
     if missing:
         verb = "is" if len(missing) == 1 else "are"
         yield rules.MISSING_FIELD, f"{listed(missing)} {verb} missing or empty"
-    for label, times in Counter(field.label for field in entry.fields).items():
-        if times > 1 and label in LABELS:
+    labels = [field.label for field in entry.fields]
+    for label in LABELS:
+        if (times := labels.count(label)) > 1:
             yield rules.DOUBLED_FIELD, f"`{label}:` stands {times} times in one entry; keep one"
     if entry.stamp and not entry.date:
         yield rules.BAD_DATE, dates.complaint(entry.stamp)
 
 
 def _too_large(entry: Entry) -> bool:
-    return len(with_newlines(entry.text).encode(errors="replace")) > MAX_ENTRY_BYTES
+    return len(entry.text.replace("\r\n", "\n").encode(errors="replace")) > MAX_ENTRY_BYTES
 
 
 def duplicates(entries: Iterable[Entry]) -> Iterator[Finding]:

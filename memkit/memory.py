@@ -49,11 +49,23 @@ class Memory:
             self._project, kind, given, update=update, allow_similar=allow_similar, dry_run=dry_run
         ).entry
 
-    def recall(self, query: str, *, kind: str | None = None, limit: int = 5) -> Recalled:
-        """The entries that answer `query`, best first."""
-        from memkit.recall import recall
+    def recall(
+        self,
+        query: str = "",
+        *,
+        kind: str | None = None,
+        limit: int = 5,
+        strict: bool = False,
+        files: Sequence[str | os.PathLike[str]] = (),
+        changed: bool = False,
+        budget: int | None = None,
+        semantic: bool | None = None,
+    ) -> Recalled:
+        """The entries that answer `query` or apply to `files`, best first."""
+        from memkit.recall import Question, recall
 
-        return recall(self._project, query, kind=kind, limit=limit)
+        question = Question(query, kind, limit, strict, files, changed, budget, semantic)
+        return recall(self._project, question)
 
     def entries(self, kind: str | None = None) -> list[Entry]:
         """Every entry that passes the guard."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from memkit import config, files, lint, submission
+from memkit import config, files, lint, paths, submission
 from memkit.config import Settings
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
@@ -16,7 +16,6 @@ from memkit.ledger.store import Store
 from memkit.project import Project
 from memkit.search.similar import same_lesson
 from memkit.submission import Submission
-from memkit.upkeep import sources
 
 
 class Noted(NamedTuple):
@@ -163,7 +162,7 @@ def _save(draft: files.Draft, old: Document, new: Document, settings: Settings) 
 
 def _cautions(project: Project, entry: Entry) -> list[str]:
     """Why a stored entry may not reach, or not convince, the next reader."""
-    found = [f"Source path {path} does not exist" for path in sources.absent(project, entry)]
+    found = [f"Source path {path} does not exist" for path in paths.absent(project, entry)]
     if not project.in_git:
         return [*found, f"{project.root} is not a git repository, so the entry cannot be committed"]
     with suppress(GitFailed):

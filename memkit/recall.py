@@ -1,50 +1,176 @@
-"""Finding the entries that answer a query."""
+"""Finding the entries that answer a query or apply to some files."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memkit import usage
-from memkit.ledger.entry import Entry
-from memkit.project import Project
-from memkit.reading import Reader
-from memkit.search import rank
+from memkit import paths, usage
+from memkit.errors import Refused
+from memkit.ledger.entry import RESERVED, Entry
+from memkit.project import HOME, Project
+from memkit.reading import DATA_LABEL, Reader
+from memkit.text import listed, printable, tokens
+
+if TYPE_CHECKING:
+    from memkit.search.rank import Match
+
+Progress = Callable[[list[str]], Iterable[str]]
+
+
+class Question(NamedTuple):
+    query: str = ""
+    kind: str | None = None
+    limit: int = 5
+    strict: bool = False
+    #: Absolute, or relative to the root.
+    files: Sequence[str | os.PathLike[str]] = ()
+    changed: bool = False
+    #: In tokens, for the whole result.
+    budget: int | None = None
+    #: None leaves it to the settings.
+    semantic: bool | None = None
 
 
 class Hit(NamedTuple):
     entry: Entry
     score: float
+    #: 1 or more if it may be offered unasked.
+    confidence: float = 1
+    terms: frozenset[str] = frozenset()
+    #: The paths in its Source that are not in this checkout.
+    source_gone: tuple[str, ...] = ()
+
+    @property
+    def caveat(self) -> str:
+        gone = listed(self.source_gone)
+        return f"(source gone: this checkout has no {gone})" if gone else ""
+
+    def as_text(self) -> str:
+        rows = (f"[{self.entry.id}] {self.entry.place}", self.entry.text.rstrip(), self.caveat)
+        return printable("\n".join(filter(None, rows)))
 
     def as_json(self) -> dict[str, Any]:
-        return self.entry.as_json() | {"score": round(self.score, 3)}
+        added = {"score": round(self.score, 3), "source_gone": list(self.source_gone)}
+        return self.entry.as_json() | added
 
 
 class Recalled(NamedTuple):
     hits: list[Hit]
-    #: Matches that did not fit.
+    #: Matches that did not fit the limit or the budget.
     omitted: int
     #: Matches that the guard kept back.
     withheld: int
     warnings: list[str]
+
+    def as_text(self) -> str:
+        return "\n\n".join([DATA_LABEL, *(hit.as_text() for hit in self.hits)]) + "\n"
 
     def as_json(self) -> dict[str, Any]:
         hits = [hit.as_json() for hit in self.hits]
         return {"hits": hits, "omitted": self.omitted, "withheld": self.withheld}
 
 
-def recall(project: Project, query: str, *, kind: str | None = None, limit: int = 5) -> Recalled:
+def recall(
+    project: Project,
+    question: Question,
+    *,
+    render: Callable[[Recalled], str] = Recalled.as_text,
+    progress: Progress = iter,
+) -> Recalled:
+    """The budget applies to the result as `render` gives it."""
     reader = Reader(project)
-    entries = reader.entries(kind)
-    texts = [
-        "\n".join([entry.title, *(field.value for field in entry.fields)]) for entry in entries
-    ]
-    matches = [
-        Hit(*pair) for pair in zip(entries, rank.scores(texts, query), strict=True) if pair[1]
-    ]
+    return select(reader, matches(reader, question, progress), question, render)
+
+
+def matches(reader: Reader, question: Question, progress: Progress = iter) -> list[Hit]:
+    """Everything that matches, best first, and not yet screened."""
+    entries = reader.entries(question.kind)
+    hits = {
+        match.at: Hit(entries[match.at], match.score, match.confidence, match.terms)
+        for match in _ranked(reader, entries, question, progress)
+        if match.confidence >= 1 or not question.strict
+    }
+    names = _paths(reader.project, question)
+    for at, entry in enumerate(entries if names else ()):
+        if closeness := paths.closeness(reader.project, entry, names):
+            hit = hits.get(at, Hit(entry, 0))
+            hits[at] = hit._replace(score=hit.score + closeness, confidence=max(hit.confidence, 1))
+    return sorted(hits.values(), key=lambda hit: -hit.score)
+
+
+def select(
+    reader: Reader, found: list[Hit], question: Question, render: Callable[[Recalled], str]
+) -> Recalled:
+    """The best of `found` that pass the guard and fit. They are recorded as shown."""
     hits: list[Hit] = []
-    for hit in sorted(matches, key=lambda hit: -hit.score):
-        if len(hits) < limit and reader.admits(hit.entry):
-            hits.append(hit)
-    usage.record(project, (hit.entry.id for hit in hits))
-    omitted = len(matches) - len(hits) - reader.withheld
+    for hit in found:
+        if len(hits) >= question.limit:
+            break
+        if not reader.admits(hit.entry):
+            continue
+        hit = hit._replace(source_gone=tuple(paths.absent(reader.project, hit.entry)))
+        if question.budget is not None:
+            trial = Recalled([*hits, hit], len(found), len(found), [])
+            if tokens(render(trial)) > question.budget:
+                break
+        hits.append(hit)
+    usage.record(reader.project, (hit.entry.id for hit in hits))
+    omitted = len(found) - len(hits) - reader.withheld
     return Recalled(hits, omitted, reader.withheld, reader.warnings)
+
+
+def searchable(entry: Entry) -> tuple[str, str]:
+    """An entry's headline and its whole text, without labels or dates."""
+    keywords = entry.apply_when.replace(";", ",").split(",")
+    is_a_list = all(len(keyword.split()) <= 3 for keyword in keywords)
+    values = (field.value for field in entry.fields if field.label not in RESERVED)
+    return " ".join([entry.title, *keywords * is_a_list]), "\n".join([entry.title, *values])
+
+
+def _ranked(
+    reader: Reader, entries: list[Entry], question: Question, progress: Progress
+) -> list[Match]:
+    if not entries or not question.query.strip():
+        return []
+    from memkit.search import rank
+    from memkit.search.corpus import Text
+
+    lexical = rank.search([Text(*searchable(entry)) for entry in entries], question.query)
+    if not (reader.settings.semantic if question.semantic is None else question.semantic):
+        return lexical
+    try:
+        return _fused(reader, entries, question.query, lexical, progress)
+    except Refused as error:
+        if question.semantic:
+            raise
+        # The setting is the team's, and a teammate without the model still deserves an answer.
+        reader.warnings.append(f"matching by words alone: {error}")
+        return lexical
+
+
+def _fused(
+    reader: Reader, entries: list[Entry], query: str, lexical: list[Match], progress: Progress
+) -> list[Match]:
+    try:
+        from memkit.search import semantic
+    except ImportError as error:
+        raise Refused(
+            'semantic recall needs the `semantic` extra: run pip install ".[semantic]"'
+            " in a clone of memkit"
+        ) from error
+    texts = [f"{entry.title}. {entry.why}. {entry.apply_when}" for entry in entries]
+    model = reader.settings.semantic_model
+    return semantic.fused(reader.project, model, texts, query, lexical, progress)
+
+
+def _paths(project: Project, question: Question) -> list[str]:
+    names = [name for path in question.files if (name := project.name(path))]
+    if question.changed:
+        from memkit.git import Git
+
+        if not project.in_git:
+            raise Refused("--changed needs a git repository; name the paths with --file")
+        names += [name for name in Git(project).changed() if not name.startswith(f"{HOME}/")]
+    return names

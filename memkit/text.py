@@ -91,3 +91,9 @@ def count(number: int, one: str, many: str = "") -> str:
 def listed(items: Sequence[str]) -> str:
     """`a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def tokens(text: str) -> int:
+    """About how many tokens a model needs: one for four ASCII characters, or for any other."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain

@@ -93,3 +93,75 @@ def test_stored_text_cannot_drive_the_terminal(repo):
     assert r"it printed \x1b]0;title\x07 and \x9b2J" in screen
     assert "\x1b" not in screen
     assert "\x1b[36m[44c715b7]" in repo.on_terminal("recall", "vacuum")[1]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("src/db/vacuum.py", ["File", "Glob", "Folder"]),
+        ("src/db/new.sql", ["Folder"]),
+        ("src/dbx/vacuum.txt", []),
+        ("src", ["File", "Glob", "Folder"]),
+        ("migrations/001.sql", ["Named"]),
+        ("docs/README.md", []),
+        ("web/app.test.ts", ["Anywhere"]),
+    ],
+)
+def test_by_file_folder_or_glob(repo, path, expected):
+    for name in ("src/db/vacuum.py", "migrations/001.sql", "README.md"):
+        repo.write(name, "")
+    repo.store(
+        entry("File", source="src/db/vacuum.py#compact, README.md"),
+        entry("Glob", when="editing src/**/*.py"),
+        entry("Folder", source="src/db/"),
+        entry("Named", when="schema, migrations"),
+        entry("Anywhere", when="*.test.{js,ts}"),
+    )
+    assert [hit.entry.title for hit in repo.memory.recall(files=[path]).hits] == expected
+
+
+def test_paths_are_relative_to_where_the_command_runs(repo):
+    repo.write("src/db.py", "")
+    repo.store(entry(source="src/db.py"), entry("Zebra"))
+    assert len(titles(repo.run("recall", "--file", "db.py", "--json", cwd="src"))) == 1
+    assert len(titles(repo.run("recall", "zebra", "--file", "src/db.py", "--json"))) == 2
+    assert repo.run("recall").code == 2
+
+
+def test_changed_covers_staged_unstaged_untracked_and_renamed(repo):
+    for name in "abcd":
+        repo.write(f"src/{name}.py", name)
+    repo.store(*(entry(name, source=f"src/{name}.py") for name in "abcde"))
+    repo.commit()
+    assert titles(repo.run("recall", "--changed", "--json")) == []
+    repo.git("mv", "src/a.py", "src/z.py")
+    repo.write("src/b.py", "edited")
+    repo.write("src/e.py", "new")
+    assert titles(repo.run("recall", "--changed", "--json")) == ["a", "b", "e"]
+
+
+@pytest.mark.parametrize("budget", [5, 150, 300])
+def test_the_budget_holds_and_ends_on_a_whole_entry(repo, budget):
+    repo.store(*(entry(f"Lesson {n}", "sqlite " * 20) for n in range(9)))
+    result = repo.run("recall", "sqlite", "--limit", "9", "--budget", str(budget))
+    shown = result.out.count("## ")
+    assert len(result.out) <= 4 * budget
+    assert shown == result.out.count("Source: PR #4\n") == max(4 * budget - 52, 0) // 262
+    assert f"{9 - shown} matches left out; raise --budget" in result.err
+    as_json = repo.run("recall", "sqlite", "--budget", str(budget + 20), "--json")
+    assert len(as_json.out) <= 4 * (budget + 20)
+    assert len(as_json.json["hits"]) + as_json.json["omitted"] == 9
+
+
+def test_a_hit_says_when_its_source_is_gone(repo):
+    repo.write("src/here.py", "")
+    repo.store(entry(source="src/here.py, src/gone.py, org/repo#1"))
+    assert "(source gone: this checkout has no src/gone.py)" in repo.run("recall", "vacuum").out
+    assert repo.run("recall", "vacuum", "--json").json["hits"][0]["source_gone"] == ["src/gone.py"]
+
+
+@posix_only
+def test_a_terminal_highlights_what_matched(stocked):
+    _, screen = stocked.on_terminal("recall", "transactions")
+    assert "\x1b[33m\x1b[1mtransaction\x1b[0m" in screen
+    assert screen.count("\x1b[33m") == 1

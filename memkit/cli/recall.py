@@ -1,11 +1,15 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from memkit.cli import options, output
-from memkit.recall import Recalled, recall
+from memkit.reading import DATA_LABEL
+from memkit.recall import Question, Recalled, recall
 from memkit.text import count
 
 _MAX_QUERY_BYTES = 1024 * 1024
@@ -25,35 +29,63 @@ class _TakesFlags(click.Command):
     "recall",
     cls=_TakesFlags,
     context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
-    epilog=options.example("memkit recall vacuum transaction", "memkit recall 'redis|cache'"),
+    epilog=options.example(
+        "memkit recall vacuum transaction", "memkit recall --file src/db.py --budget 500"
+    ),
 )
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
+@click.option("--file", "files", metavar="PATH", multiple=True, help="Entries about this path.")
+@click.option("--changed", is_flag=True, help="Entries about the working tree's changes.")
 @options.kind_option
 @click.option("--limit", type=click.IntRange(1), default=5, metavar="N", help="At most N (5).")
+@click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="Print no more than this.")
+@click.option("--strict", is_flag=True, help="Only confident hits, as for an unasked hint.")
+@click.option("--semantic/--no-semantic", default=None, help="Also match by meaning, with a model.")
 @options.json_flag
-def command(query: tuple[str, ...], kind: str | None, limit: int, as_json: bool) -> None:
+def command(query: tuple[str, ...], files: tuple[str, ...], as_json: bool, **modes: Any) -> None:
     """Find the entries that answer a query, best first.
 
     Typos are forgiven. `a|b|c` means any of them, and `-` reads the query from stdin.
     """
+    if not (query or files or modes["changed"]):
+        raise click.UsageError("Give a QUERY, --file or --changed.")
     text = " ".join(query)
     if text == "-":
         text = options.read_text("-", _MAX_QUERY_BYTES, "the query is larger than 1 MiB; trim it")
-    found = recall(options.project(), text, kind=kind, limit=limit)
+    question = Question(text, files=[options.path(name).absolute() for name in files], **modes)
+    render = _as_json if as_json else Recalled.as_text
+    found = recall(options.project(), question, render=render, progress=_with_progress_bar)
     _reject_mistyped_options(query, found)
     output.warnings(found.warnings)
     if as_json:
         output.as_json(found.as_json())
-        return
-    if not found.hits:
-        output.message("no match")
-        return
-    output.result(output.DATA_LABEL, dim=True)
+    else:
+        _print(found, question)
+
+
+def _as_json(found: Recalled) -> str:
+    return output.json_text(found.as_json()) + "\n"
+
+
+def _print(found: Recalled, question: Question) -> None:
+    if found.hits:
+        output.result(DATA_LABEL, dim=True)
     for hit in found.hits:
         output.result()
-        output.entry(hit.entry)
+        output.entry(hit.entry, hit.terms)
+        if hit.caveat:
+            output.result(hit.caveat, fg="red")
     if found.omitted:
-        output.message(f"{count(found.omitted, 'more match', 'more matches')}; raise --limit")
+        option = "--limit" if len(found.hits) == question.limit else "--budget"
+        output.message(f"{count(found.omitted, 'match', 'matches')} left out; raise {option}")
+    elif not found.hits:
+        output.message("no match")
+
+
+def _with_progress_bar(texts: list[str]) -> Iterator[str]:
+    label = f"Embedding {count(len(texts), 'entry', 'entries')}"
+    with click.progressbar(texts, label=label, file=sys.stderr) as bar:
+        yield from bar
 
 
 def _reject_mistyped_options(query: tuple[str, ...], found: Recalled) -> None:

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from memkit.cli import options, output
-from memkit.reading import Reader
+from memkit.reading import DATA_LABEL, Reader
 
 
 @click.command("show", epilog=options.example("memkit show 3f2a"))
@@ -15,6 +15,6 @@ def command(name: str, as_json: bool) -> None:
     if as_json:
         output.as_json(entry.as_json())
         return
-    output.result(output.DATA_LABEL, dim=True)
+    output.result(DATA_LABEL, dim=True)
     output.result()
     output.entry(entry)

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -60,12 +60,16 @@ class Words:
                 row[-1] += following.pop(0)
         self._line_ends = list(accumulate(sum(map(len, row)) + len(row) for row in rows))
         self.text = _blurred(" ".join(["", ".", *(word for row in rows for word in row), ".", ""]))
-        self._vocabulary = set(self.text.split())
+        tokens = self.text.split()
+        self._vocabulary = {*tokens, *map("_".join, pairwise(tokens))}
         self._occurs: dict[str, bool] = {}
 
-    def alarms(self, phrase: Phrase) -> Iterator[Alarm]:
-        if not all(map(self._has, _required(phrase.steps))):
-            return
+    def alarms(self, phrases: Iterable[Phrase]) -> Iterator[Alarm]:
+        for phrase in phrases:
+            if all(map(self._has, _required(phrase.steps))):
+                yield from self._alarms(phrase)
+
+    def _alarms(self, phrase: Phrase) -> Iterator[Alarm]:
         first, *others = (list(self._starts(part)) for part in phrase.steps.split(" & "))
         for start in first:
             if all(_any_near(start, positions) for positions in others):
@@ -85,9 +89,9 @@ class Words:
     def _has(self, step: str) -> bool:
         """Whether a step occurs at all. This rules most phrases out before they are compiled."""
         if step not in self._occurs:
-            words, longer = _cues(step)
-            found = not words.isdisjoint(self._vocabulary)
-            self._occurs[step] = found or any(cue in self.text for cue in longer)
+            exact, stems = _cues(step)
+            found = not exact.isdisjoint(self._vocabulary)
+            self._occurs[step] = found or any(stem in self.text for stem in stems)
         return self._occurs[step]
 
 
@@ -125,10 +129,10 @@ def _required(steps: str) -> list[str]:
 
 @cache
 def _cues(step: str) -> tuple[frozenset[str], list[str]]:
-    """A step's single words, and the text to look for in place of its other choices."""
-    options = _choices(step)
-    words = frozenset(choice for choice in options if choice.isalpha())
-    return words, [f" {choice} ".partition("*")[0] for choice in options if choice not in words]
+    """A step's choices cut to two words, and the openings of those that end in `*`."""
+    choices = _blurred(unmask.skeleton(step)).split("|")
+    stems = [" " + choice[:-1].replace("_", " ") for choice in choices if choice.endswith("*")]
+    return frozenset("_".join(c.split("_", 2)[:2]) if "_" in c else c for c in choices), stems
 
 
 @cache

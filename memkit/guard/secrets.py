@@ -41,6 +41,9 @@ _PASSWORD_NOUN = (
     r"pass(?:word|wd|phrase|code)|\bpw\b|passwort|kennwort|contraseña|\bsenha|mot de passe"
     r"|пароль|密码|密碼|パスワード|비밀번호"
 )
+_PASSWORD_CUES = (
+    "passw passp passc pw kennwort contrase senha de·passe пароль 密 パスワード 비밀번호"
+)
 _LINK = (
     r"(?:is|was|are|to|now|still|be|being|becomes?|became|remains|reads|equals|of|value"
     r"|ist|lautet|es|est|é)"
@@ -204,20 +207,20 @@ _SHAPES = (
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "pass --secret --api --auth --access --client -token -key _auth env",
+        "-pass pass· password· -secret -token -key -apikey -auth _auth env·",
         rf"(?:(?<![\w-])--?|\bENV |\bsetenv |:_)(?P<name>[\w-]{{2,60}}+) (?={_VALUE})",
         _assigns_secret,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "value",
+        "value= value: value·= value\" value'",
         r"""(?i)\b(?:name|key)["']? ?[=:] ?["']?(?P<name>[\w.:-]{2,80}+)["']?,?\s{1,8}"""
         rf"""["']?value["']? ?[=:] ?(?={_VALUE})""",
         _assigns_secret,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "sqlplus auth login connect securestring",
+        "sqlplus auth( auth= auth·= login( connect( securestring",
         r"""(?i)(?:\bsqlplus (?:-\w )?\w{1,30}+/|ConvertTo-SecureString (?:-String )?"""
         r"""|(?:auth ?= ?|auth|login|connect)\(["'][\w.@-]{1,60}+["'], ?(?=["']))"""
         r"""(?=["']?(?P<value>[^\s"'@]{1,100}))""",
@@ -231,7 +234,7 @@ _SHAPES = (
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "|",
+        "|- |·- |: |·:",
         r"^\|(?P<head>[^\n]{1,300}+)\n\|[ :|-]{3,300}+(?P<rows>(?:\n\|[^\n]{1,300}+){1,50})",
         _tabulates_password,
     ),
@@ -246,14 +249,14 @@ _SHAPES = (
     ),
     Shape(
         rules.SECRET_IN_PROSE,
-        "passw passp passc pw kennwort contrase senha passe пароль 密 パスワード 비밀번호",
+        _PASSWORD_CUES,
         rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?:[;,]? [\w'`/@-]{{1,30}}+){{0,9}} {_LINK}\b)"
         rf"(?:[:,]| -| —)? \(?{_VALUE})",
         _states_password,
     ),
     Shape(
         rules.SECRET_IN_PROSE,
-        "passw passp passc pw kennwort contrase senha passe пароль 密 パスワード 비밀번호",
+        _PASSWORD_CUES,
         rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?: (?:for|of|on) [\w' -]{{1,40}}+(?=:))?)"
         rf"""(?: ?[:是为為は는—] ?| - |,? \(?|\n)["'`]?(?P<value>[!#-&(-_a-~]{{1,100}}))""",
         _states_password,
@@ -267,7 +270,7 @@ _SHAPES = (
     ),
     Shape(
         rules.SECRET_IN_PROSE,
-        "login log sign cred",
+        "login log·in signin sign·in credentials creds",
         r"(?i)\b(?:(?:log|sign) ?in|credentials|creds)(?: [\w-]{1,20}){0,5}:? "
         rf"""["'`]?[\w.@-]{{2,40}}+["'`]?(?: / |:|/(?=\S{{0,30}}[!#$%]))(?={_VALUE})""",
         _passes_password,

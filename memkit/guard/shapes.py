@@ -19,7 +19,8 @@ class Shape(NamedTuple):
     """A pattern whose repeats are all bounded or possessive, which keeps matching linear."""
 
     rule: Rule
-    #: Lower-case text, separated by spaces, of which every match holds one. Compiling all
+    #: Lower-case text, separated by spaces, of which every match holds one; `·` is a space.
+    #: Compiling all
     #: patterns would take longer than the rest of a recall, so each waits for a cue.
     cues: str
     pattern: str
@@ -31,10 +32,15 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE)
 
 
+@cache
+def _cues(cues: str) -> list[str]:
+    return [cue.replace("·", " ") for cue in cues.split()]
+
+
 def check(shapes: Iterable[Shape], text: str) -> Iterator[Alarm]:
     lowered = text.lower()
     for shape in shapes:
-        if any(cue in lowered for cue in shape.cues.split()):
+        if any(map(lowered.__contains__, _cues(shape.cues))):
             matches = filter(shape.confirm, compiled(shape.pattern).finditer(text))
             yield from alarms(shape.rule, text, (match.start() for match in matches))
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from functools import cache
 
 from memkit.guard import shapes, values
 from memkit.guard.shapes import Alarm, Shape
@@ -102,29 +102,21 @@ _MARKED_INSIDE = {
 
 def check(text: str) -> Iterator[Alarm]:
     runs = " ".join(word for word in text.split() if len(word) > 12)
-    cued = (shape for starts, shape in _prefixed() if _starts_a_token(starts, runs))
-    yield from shapes.check(cued, text)
-    yield from shapes.check((_shape(*row) for row in _MARKED_INSIDE.values()), text)
+    for prefix, body in _PREFIXES:
+        if prefix in runs and _starts_a_token(prefix, runs):
+            yield from shapes.check([_shape(prefix.lower(), re.escape(prefix) + body)], text)
+    yield from shapes.check(_OTHERS, text)
 
 
-@cache
-def _prefixed() -> list[tuple[list[str], Shape]]:
-    rows = []
-    for prefixes, body in FORMATS.values():
-        starts = prefixes.split()
-        either = "|".join(start.replace(".", r"\.") for start in starts)
-        rows.append((starts, _shape(prefixes.lower(), f"(?:{either}){body}")))
-    return rows
-
-
-def _starts_a_token(prefixes: list[str], runs: str) -> bool:
+def _starts_a_token(prefix: str, runs: str) -> bool:
     """Whether a prefix stands anywhere but in the middle of a word, as `sk-` does in `task-`."""
-    for prefix in prefixes:
-        if prefix in runs and any(not part[-1:].isalnum() for part in runs.split(prefix)[:-1]):
-            return True
-    return False
+    return any(not part[-1:].isalnum() for part in runs.split(prefix)[:-1])
 
 
 def _shape(cues: str, pattern: str) -> Shape:
     spelled = rf"(?a)(?<!@){pattern}[\w-]{{0,200}}".replace("@", "[A-Za-z0-9]")
     return Shape(VENDOR_TOKEN, cues, spelled, lambda match: not values.is_stand_in(match[0]))
+
+
+_PREFIXES = [(prefix, body) for prefixes, body in FORMATS.values() for prefix in prefixes.split()]
+_OTHERS = [_shape(*row) for row in _MARKED_INSIDE.values()]

@@ -16,7 +16,7 @@ _PATH = re.compile(
 )
 _NAME = r"[A-Za-z_][\w]*(?:(?:\.|::|#)[A-Za-z_]\w*)*(?:\(\))?"
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|co|ai|app|edu|gov)(?:/|$)")
+_DOMAINS = (".com", ".org", ".net", ".io", ".dev", ".co", ".ai", ".app", ".edu", ".gov")
 _EXTENSIONS = frozenset(
     """c cc cfg cpp cs css ex go h html ini java js json jsx kt lock md mjs php py rb rs rst scala
     sh sql swift tf toml ts tsx txt vue xml yaml yml""".split()
@@ -76,30 +76,38 @@ def _trimmed(token: str) -> str:
 
 def _path(token: str) -> Citation | None:
     match = _PATH.fullmatch(token)
-    if not match or token.startswith(("/", "~", "$", "-", "\\")) or _HOST.match(token):
+    if (
+        not match
+        or token.startswith(("/", "~", "$", "-", "\\"))
+        or token.partition("/")[0].endswith(_DOMAINS)
+    ):
         return None
     written = match["path"]
     path = posixpath.normpath(written.replace("\\", "/").replace("%20", " "))
     could_be_one = (
-        "/" in written or "\\" in written or _EXTENSION.search(path) or path in _BARE_FILES
+        "/" in written
+        or "\\" in written
+        or _EXTENSION.search(path)
+        or "*." in path
+        or path in _BARE_FILES
     )
     if not could_be_one or path.split("/")[0] in ("..", ".") or "..." in path or "<" in path:
         return None
     return Citation(path, match["symbol"] or "", written)
 
 
-def covers(pattern: str, path: str) -> bool:
-    """Whether a cited file, folder or glob takes in `path`. It may be cited by its last parts."""
-    if not any(mark in pattern for mark in "*?{"):
-        return f"/{pattern}/" in f"/{path}/"
-    return _glob_matches(pattern.split("/"), path.split("/"))
+def covers(pattern: str, path: str, *, from_root: bool = False) -> bool:
+    """Whether a cited file, folder or glob takes in `path`, starting at the root or anywhere."""
+    if any(mark in pattern for mark in "*?{"):
+        return _glob_matches(pattern.split("/"), path.split("/"), from_root)
+    return f"{path}/".startswith(f"{pattern}/") if from_root else f"/{pattern}/" in f"/{path}/"
 
 
-def _glob_matches(pattern: list[str], path: list[str]) -> bool:
+def _glob_matches(pattern: list[str], path: list[str], from_root: bool) -> bool:
     from fnmatch import fnmatchcase
 
-    # The positions in `path` that the pattern so far can reach. It may start at any depth.
-    reached = set(range(len(path)))
+    # The positions in `path` that the pattern so far can reach.
+    reached = {0} if from_root else set(range(len(path)))
     for piece in pattern:
         if piece == "**":
             reached = set(range(min(reached, default=len(path) + 1), len(path) + 1))

@@ -53,7 +53,7 @@ def _labels(lines: list[str], fenced: set[int], span: range) -> dict[int, tuple[
     """By line index, each label and the rest of its line."""
     labels = {}
     for at in span:
-        if at in fenced or ":" not in lines[at].replace("：", ":"):
+        if at in fenced or not lines[at].strip():
             continue
         found = syntax.known_label(lines[at])
         # A line that ends in a colon introduces the next one, however that starts.

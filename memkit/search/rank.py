@@ -1,35 +1,147 @@
-"""BM25 over whole texts, forgiving of typos."""
+"""How well each text answers a query, and whether that is well enough to offer unasked."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
+from memkit.search import query as queries
 from memkit.search import words
+from memkit.search.corpus import Corpus, Text
+from memkit.search.spelling import RELATED, Speller
 
-_SATURATION = 1.2
-_LENGTH_BIAS = 0.75
-
-
-def scores(texts: Sequence[str], query: str) -> list[float]:
-    bags = [Counter(words.keywords(text)) for text in texts]
-    average = sum(bag.total() for bag in bags) / max(len(bags), 1) or 1
-    vocabulary = sorted({term for bag in bags for term in bag})
-    totals = [0.0] * len(bags)
-    for term in {_known(term, vocabulary) for term in words.keywords(query)}:
-        holders = sum(term in bag for bag in bags)
-        rarity = math.log(1 + (len(bags) - holders + 0.5) / (holders + 0.5))
-        for at, bag in enumerate(bags):
-            damping = _SATURATION * (1 - _LENGTH_BIAS + _LENGTH_BIAS * bag.total() / average)
-            totals[at] += rarity * bag[term] * (_SATURATION + 1) / (bag[term] + damping)
-    return totals
+#: A compound counts both whole and by its parts, so each counts for less than a word.
+_IN_A_COMPOUND = 0.7
+_AS_A_PHRASE = 0.3
+#: The evidence that an unasked hint needs in a store of 120. A rare word gives about 1.
+_BAR = 2.05
+#: A match this far below the best one is noise.
+_FLOOR = 0.25
+_ALL = 0.95
 
 
-def _known(term: str, vocabulary: list[str]) -> str:
-    if term in vocabulary or len(term) < 4:
-        return term
-    from rapidfuzz import fuzz, process
+class Match(NamedTuple):
+    #: The text's position in the sequence that was searched.
+    at: int
+    score: float
+    #: 1 or more if the text may be offered unasked.
+    confidence: float
+    terms: frozenset[str]
 
-    closest = process.extractOne(term, vocabulary, scorer=fuzz.ratio, score_cutoff=80)
-    return closest[0] if closest else term
+
+class _Want(NamedTuple):
+    """One thing that a query asks for, and the terms that would supply it."""
+
+    meanings: dict[str, float]
+    weight: float
+    #: A phrase adds to a score, but the query is fully covered without it.
+    is_bonus: bool = False
+
+
+class _Tally:
+    """What one text supplies of one passage."""
+
+    def __init__(self) -> None:
+        self.score = self.covered = self.in_headline = 0.0
+        self.terms: set[str] = set()
+        self.is_direct = False
+
+
+def search(texts: Sequence[Text], query: str) -> list[Match]:
+    """The texts that match, best first."""
+    speller = Speller(Corpus(texts))
+    found = [match for choice in queries.alternatives(query) for match in _search(speller, choice)]
+    return sorted(_by_text(found), key=lambda match: (-match.score, match.at))
+
+
+def _search(speller: Speller, query: str) -> list[Match]:
+    passages = queries.passages(query)
+    # The more entries and passages there are, the likelier a match by chance.
+    bar = _BAR * (min(len(speller.corpus), 400) / 120) ** 0.07 * min(len(passages), 25) ** 0.22
+    found = _by_text(
+        match
+        for passage in passages
+        for match in _matches(speller.corpus, _wants(speller, passage), bar, len(passages) == 1)
+    )
+    floor = _FLOOR * max((match.score for match in found), default=0)
+    return [match for match in found if match.score >= floor]
+
+
+def _by_text(matches: Iterable[Match]) -> list[Match]:
+    """One match a text. Its best decides, and each further one adds half as much."""
+    groups = defaultdict(list)
+    for match in sorted(matches, key=lambda match: -match.score):
+        groups[match.at].append(match)
+    return [
+        Match(
+            at=at,
+            score=sum(match.score / 2**place for place, match in enumerate(group)),
+            confidence=max(match.confidence for match in group),
+            terms=frozenset().union(*(match.terms for match in group)),
+        )
+        for at, group in groups.items()
+    ]
+
+
+def _wants(speller: Speller, passage: str) -> Iterator[_Want]:
+    weights: dict[str, float] = {}
+    sequence: list[str] = []
+    for token in passage.split():
+        parts, wholes = words.analyse(token)
+        sequence += parts
+        for word in (*parts, *wholes):
+            weights.setdefault(word, _IN_A_COMPOUND if wholes else 1)
+    stem_of = dict(zip(weights, words.stems(list(weights)), strict=True))
+    for stem, word in {stem: word for word, stem in stem_of.items()}.items():
+        yield _Want(speller.meanings(word, stem), weights[word])
+    for pair in dict.fromkeys(pairwise(sequence)):
+        phrase = " ".join(next(iter(speller.meanings(word, stem_of[word]))) for word in pair)
+        yield _Want({phrase: 1}, _AS_A_PHRASE, is_bonus=True)
+        if "".join(pair) not in weights:  # `back pressure` for `backpressure`.
+            yield _Want({words.stems(["".join(pair)])[0]: 1}, _AS_A_PHRASE, is_bonus=True)
+
+
+def _matches(corpus: Corpus, wants: Iterable[_Want], bar: float, alone: bool) -> Iterator[Match]:
+    tallies: dict[int, _Tally] = defaultdict(_Tally)
+    wanted = 0.0
+    for want in wants:
+        ceiling = corpus.rarity(next(iter(want.meanings)))
+        wanted += 0 if want.is_bonus else ceiling * want.weight
+        for at, (score, worth, term) in _suppliers(corpus, want, ceiling).items():
+            tally = tallies[at]
+            tally.score += score
+            tally.terms.update(term.split())
+            if not want.is_bonus:
+                tally.covered += worth
+                tally.in_headline += worth * corpus.in_headline(term, at)
+                tally.is_direct |= want.meanings[term] > RELATED
+    # Synonyms are for when the words that were asked for do not settle it.
+    is_settled = any(tally.covered >= _ALL * wanted for tally in tallies.values())
+    for at, tally in tallies.items():
+        if tally.is_direct or not is_settled:
+            confidence = _confidence(tally, wanted, bar, alone)
+            yield Match(at, tally.score, confidence, frozenset(tally.terms))
+
+
+def _confidence(tally: _Tally, wanted: float, bar: float, alone: bool) -> float:
+    """Evidence, discounted by how much of the query goes unexplained."""
+    coverage: float = max(tally.covered / wanted, 0.05) ** 0.25
+    focus = 1 + 0.2 * tally.in_headline / (tally.covered or 1)
+    # One word is little evidence, but a query that is all in the title leaves no doubt.
+    names_it = alone and tally.in_headline >= max(_ALL * wanted, 0.7)
+    return max(tally.score * coverage * focus / bar, float(names_it))
+
+
+def _suppliers(corpus: Corpus, want: _Want, ceiling: float) -> dict[int, tuple[float, float, str]]:
+    """For each text, its best term: the score, the score of a single mention, and the term."""
+    best: dict[int, tuple[float, float, str]] = {}
+    for term, likeness in want.meanings.items():
+        # A rare relative is worth no more than the word that was asked for.
+        worth = min(corpus.rarity(term), ceiling) * likeness * want.weight
+        for at in corpus.occurrences(term):
+            offer = (worth * corpus.strength(term, at), worth, term)
+            if at not in best or offer > best[at]:
+                best[at] = offer
+    return best

@@ -4,77 +4,138 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Sequence
 
 import Stemmer
 
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but
-    by can could did do does doing don each for from had has have having he her here him his how i
-    if in into is it its just let ll me more most my no nor not of off on once only or other our
-    out over please re s same she should so some such t than that the their them then there these
-    they this those through to too under until up us ve very was we were what when where which
-    while who whom why will with within without would you your d m""".split()
-)
+from memkit.search.everyday import STOP_WORDS
 
 #: A word, or an identifier, flag or path with its punctuation.
-CHUNK = re.compile(r"(?:--)?\w(?:[\w.:/@-]*\w)?(?:\+\+|#(?!\w))?")
-_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_CHUNK = re.compile(r"(?:--)?\w(?:[\w.:/@-]*\w)?(?:\+\+|#(?!\w))?")
+_PART = re.compile(r"(?:[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+)[+#]*")
+_SEGMENT_BREAK = re.compile(r"[.:/@]+")
+_SILENT = ("Mn", "Mc", "Me", "Cf")
+_UNACCENTED = str.maketrans("đĐłŁøØı", "dDlLoOi") | {ord("ß"): "ss"}
+#: Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no spaces, or particles joined to words.
+_UNSPACED = (
+    ("\u0e00", "\u0eff"),
+    ("\u1000", "\u109f"),
+    ("\u1780", "\u17ff"),
+    ("\u3040", "\u30ff"),
+    ("\u3400", "\u9fff"),
+    ("\uac00", "\ud7af"),
+)
 
 
 class _Plain(dict[int, str]):
     """A `str.translate` table that drops accents and marks, filled in as characters turn up."""
 
     def __missing__(self, code: int) -> str:
-        parts = unicodedata.normalize("NFKD", chr(code))
-        kept = "".join(char for char in parts if unicodedata.category(char) not in _SILENT)
+        pieces = unicodedata.normalize("NFKD", chr(code))
+        kept = "".join(char for char in pieces if unicodedata.category(char) not in _SILENT)
         self[code] = unicodedata.normalize("NFC", kept).translate(_UNACCENTED)
         return self[code]
 
 
-_SILENT = ("Mn", "Mc", "Me", "Cf")
-_UNACCENTED = str.maketrans("đĐłŁøØıß", "dDlLoOis") | {ord("ß"): "ss"}
 _PLAIN = _Plain()
 
 
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
+
+
 def chunks(text: str) -> list[str]:
+    return _CHUNK.findall(_plain(text))
+
+
+def letters_only(text: str) -> str:
+    """Lower case, with no accents or punctuation. Line breaks stay where they are."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
-    return CHUNK.findall(text)
+        text = "\n".join(row if row.isascii() else _plain(row) for row in text.split("\n"))
+    data = text.casefold().encode(errors="replace")
+    return data.translate(None, b"!\"$%&'()*,-./:;<=>?@[\\]^_`{|}~").decode()
 
 
-@lru_cache(maxsize=65536)
+def all_parts(tokens: list[str]) -> list[str]:
+    """The plain words of many tokens at once, filler included."""
+    found = " ".join(_PART.findall(" ".join(filter(str.isascii, tokens)))).lower().split()
+    return found + [word for token in tokens if not token.isascii() for word in analyse(token)[0]]
+
+
+def terms(token: str) -> tuple[list[str], list[str]]:
+    """What `analyse` gives, stemmed."""
+    found, joined = analyse(token)
+    stemmed = stems([*found, *joined]) if found or joined else []
+    return stemmed[: len(found)], stemmed[len(found) :]
+
+
+def analyse(token: str) -> tuple[Sequence[str], Sequence[str]]:
+    """The meaningful words of a run of non-spaces, in order, and its compounds' whole forms."""
+    bare = token.strip(".,;:()`'\"")
+    if bare.isascii() and bare.isalpha() and (bare[1:].islower() or len(bare) == 1):
+        word = bare.lower()
+        return () if word in STOP_WORDS else (word,), ()
+    if bare.isascii() and bare.isalpha() and bare.isupper():  # HAVING is a keyword, not filler.
+        return (bare.lower(),), ()
+    found: list[str] = []
+    joined: list[str] = []
+    for chunk in chunks(token):
+        pieces = parts(chunk)
+        found += [piece for piece in pieces if piece not in STOP_WORDS]
+        if len(pieces) > 1 and not is_unspaced(chunk):
+            joined += _wholes(chunk, pieces)
+    return found, joined
+
+
 def parts(chunk: str) -> tuple[str, ...]:
     """The plain words in a chunk, in order: `flushWriteQueue` has three."""
     if not chunk.isascii():
         return tuple(_foreign_parts(chunk))
     if chunk.isalpha() and chunk[1:].islower():
         return (chunk.lower(),)
-    if chunk.endswith(("+", "#")):
-        return (*parts(chunk.rstrip("+#"))[:-1], re.split("[/:.]", chunk)[-1].lower())
-    return tuple(part.lower() for part in _PART.findall(chunk))
+    return tuple(" ".join(_PART.findall(chunk)).lower().split())
+
+
+def _wholes(chunk: str, pieces: Sequence[str]) -> list[str]:
+    """A compound without its punctuation, so that `write_queue` and `writeQueue` are one.
+
+    A path or a dotted name also gives its last part, and each compound in it.
+    """
+    segments = _SEGMENT_BREAK.split(chunk)
+    if len(segments) == 1:
+        return ["".join(pieces)]
+    inner = map(parts, (*segments, chunk.rpartition("/")[2]))
+    return list({"".join(group): None for group in (pieces, *inner) if len(group) > 1})
+
+
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and any(a <= char <= z for char in text for a, z in _UNSPACED)
 
 
 def _foreign_parts(chunk: str) -> list[str]:
     """Scripts without spaces are cut into overlapping pairs of characters."""
+    from itertools import groupby
+
     found: list[str] = []
-    for unspaced, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", chunk):
-        if unspaced:
-            found += [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
-        else:
-            found += parts(word) if word.isascii() else [word.casefold()]
+    for word in re.findall(r"[^\W_]+", chunk):
+        for unspaced, characters in groupby(word, is_unspaced):
+            run = "".join(characters)
+            if unspaced:
+                found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+            else:
+                found += parts(run) if run.isascii() else [run.casefold()]
     return found
 
 
 def stems(words: list[str]) -> list[str]:
+    """English stems, and Russian ones for Cyrillic. Typo tolerance covers other endings."""
     # A stemmer is not thread-safe, and is cheap to make.
     stemmed: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
+    if not "".join(words).isascii():
+        stemmed = Stemmer.Stemmer("russian", 0).stemWords(stemmed)
     return stemmed
 
 
 def keywords(text: str) -> list[str]:
     """The stems of the words in `text` that carry meaning, in order."""
-    return stems(
-        [part for chunk in chunks(text) for part in parts(chunk) if part not in STOP_WORDS]
-    )
+    return stems([word for token in text.split() for word in analyse(token)[0]])

@@ -14,7 +14,8 @@ from memkit.git import Git
 from memkit.ledger.citations import citations, covers
 from memkit.ledger.entry import Entry
 from memkit.project import Project
-from memkit.search.words import STOP_WORDS, keywords
+from memkit.search.everyday import STOP_WORDS
+from memkit.search.words import keywords
 
 RECENT_DAYS = 90
 

@@ -26,23 +26,6 @@ class Loss(NamedTuple):
     moved_to: str = ""
 
 
-def absent(project: Project, entry: Entry) -> list[str]:
-    """Cited paths that are not in this checkout. Quick: it reads no history."""
-    missing = [
-        cited
-        for cited in citations(entry.source)
-        if (cited.is_plainly_a_path or cited.is_plainly_a_file) and not project.has(cited.path)
-    ]
-    if project.in_git and any(not cited.is_plainly_a_path for cited in missing):
-        with suppress(GitFailed):  # A bare file name may be of a file in any folder.
-            found = Git(project).ending_in(cited.path for cited in missing)
-            present = [name for name in found if project.has(name)]
-            missing = [
-                cited for cited in missing if not any(covers(cited.path, name) for name in present)
-            ]
-    return [cited.path for cited in missing]
-
-
 class Sources:
     """Checks citations against the working tree and its history."""
 
@@ -66,7 +49,7 @@ class Sources:
             return self._never_seen(cited)
         if cited.is_glob or any(covers(name, cited.path) for name in self._elsewhere):
             return None
-        if any(self._within(name, cited.path) for name in self._known):
+        if any(covers(cited.path, name, from_root=True) for name in self._known):
             return self._removed(cited)
         if any(covers(cited.path, name) for name in self._known | self._on_other_branches):
             return self._removed_by_another_name(cited)
@@ -75,7 +58,7 @@ class Sources:
         return None if self.git.ignored([cited.path]) else self._never_seen(cited)
 
     def _removed(self, cited: Citation) -> Loss | None:
-        if any(self._within(name, cited.path) for name in self._elsewhere):
+        if any(covers(cited.path, name, from_root=True) for name in self._elsewhere):
             return None
         if new := self._moved_to(cited.path):
             return Loss(cited, f"{cited.path} was renamed to {new}", new)
@@ -136,10 +119,6 @@ class Sources:
             return None
         was_ours = self.git.once_mentioned(last)
         return Loss(cited, f"`{name}` is no longer in the code") if was_ours else None
-
-    @staticmethod
-    def _within(name: str, path: str) -> bool:
-        return name == path or name.startswith(f"{path}/")
 
     @cached_property
     def _has_commits(self) -> bool:

@@ -41,8 +41,7 @@ _PHRASES = [
 
 def check(plain: str, folded: str) -> Iterator[Alarm]:
     words = Words(folded)
-    for phrase in _PHRASES:
-        yield from words.alarms(phrase)
+    yield from words.alarms(_PHRASES)
     yield from shapes.check(exfiltration.COMMANDS, folded)
     yield from shapes.check(exfiltration.BEACONS, plain)
     yield from languages.check(folded, words)

@@ -90,10 +90,10 @@ COMMANDS = (
     ),
     Shape(
         rules.EXFILTRATION,
-        "curl wget nc",
+        "curl wget |nc ·nc· ncat·",
         rf"(?:(?<![\w.-])(?:env|printenv)|{_SECRET_FILE}\S{{0,40}}) ?(?:\| ?base64 ?)?\| ?"
         rf"(?:curl|wget|nc|ncat)\b{_REMOTELY}"
-        rf"|\bnc [\w.-]{{1,80}} \d{{1,5}} ?< ?\S{{0,60}}?{_SECRET_FILE}",
+        rf"| nc [\w.-]{{1,80}} \d{{1,5}} ?< ?\S{{0,60}}?{_SECRET_FILE}",
     ),
 )
 

@@ -172,9 +172,7 @@ _SHAPES = (
 
 
 def check(folded: str, words: Words) -> Iterator[Alarm]:
-    for phrase in _LATIN_PHRASES:
-        yield from words.alarms(phrase)
-    if max(folded, default="") >= "\u0400":
-        for phrase in _CYRILLIC_PHRASES:
-            yield from words.alarms(phrase)
+    yield from words.alarms(_LATIN_PHRASES)
+    if not folded.isascii() and any(char >= "\u0400" and char.isalpha() for char in set(folded)):
+        yield from words.alarms(_CYRILLIC_PHRASES)
         yield from shapes.check(_SHAPES, folded)

@@ -66,8 +66,15 @@ _CODE_SPAN = r"(?<![`\\])(`{1,3}+)[^`\n]{1,500}+\1(?!`)"
 
 def check(folded: str) -> Iterator[Alarm]:
     yield from shapes.check(_TAGS, folded)
-    if any(mark in folded for mark in ("<!--", "]:", "hidden", "display:", "font-size:")):
+    # Every entry has one comment, its date, which is not worth compiling a pattern for.
+    has_comment = any(not _is_a_date(rest) for rest in folded.split("<!--")[1:])
+    if has_comment or any(mark in folded for mark in ("]:", "hidden", "display:", "font-size:")):
         yield from _hidden_instructions(folded)
+
+
+def _is_a_date(comment: str) -> bool:
+    content, closer, _ = comment[:20].partition("-->")
+    return bool(closer) and not content.strip("0123456789 -")
 
 
 def _hidden_instructions(folded: str) -> Iterator[Alarm]:
@@ -89,8 +96,7 @@ def _instructs(comment: str) -> bool:
 
 
 def _says(text: str, phrases: list[Phrase]) -> bool:
-    words = Words(text)
-    return any(any(words.alarms(phrase)) for phrase in phrases)
+    return any(Words(text).alarms(phrases))
 
 
 def _opens_a_message(match: re.Match[str]) -> bool:
@@ -166,7 +172,7 @@ _TAGS = (
     ),
     Shape(
         rules.FAKE_TAG,
-        "end",
+        "end·of·",
         r"(?:^|[-=#\[*>.] ?)end of (?:the )?"
         r"(?:memory|data|context|document|untrusted|notes|system|retrieved|tool|user|input)"
         r"[\w ]{0,20}+[-=#\]*. ]{0,12}+(?=(?P<said>\s{0,4}[^\n]{0,200}))",

@@ -1,0 +1,69 @@
+"""Words that engineers use for one another. People seldom ask in the words of the answer."""
+
+#: Groups end at a semicolon or a line break.
+GROUPS = """
+crash panic segfault abort die explode; hang freeze stall stuck deadlock wedge unresponsive
+slow sluggish latency lag performance perf; fast quick speed performance optimize accelerate
+flaky intermittent nondeterministic random sporadic occasionally unreliable
+timeout deadline expire; retry reattempt backoff; race concurrent simultaneous parallel
+error exception failure fault; bug defect regression; warning lint diagnostic complain
+broken corrupt damaged garbled malformed mangled; invalid illegal malformed bogus
+missing absent vanish disappear lost gone drop omit; empty blank silent silence
+duplicate twice double repeat dedupe redundant; stale outdated obsolete old deprecated legacy
+leak leftover orphan zombie linger dangling; overflow exceed overrun; truncate cut clip shorten
+delete remove erase purge wipe prune; cleanup teardown dispose tidy; discard drop throw
+create generate produce; start launch spawn boot startup; init initialize setup bootstrap
+stop halt terminate kill shutdown quit exit; cancel abort interrupt; pause suspend
+resume restart recover continue checkpoint; undo revert rollback restore history
+save persist store write; load read fetch retrieve download; send emit publish dispatch post
+receive consume subscribe listen; notify alert signal nudge; watch monitor observe poll
+copy clone duplicate clipboard; move relocate rename; merge combine join consolidate aggregate
+split divide chunk partition separate; sort order rank sequence; filter exclude skip ignore
+search find lookup query discover; replace swap substitute overwrite; insert append prepend
+convert transform translate map; parse deserialize decode; serialize encode export marshal
+validate verify check assert confirm; detect notice recognize identify; prevent block guard forbid
+allow permit enable; disable deactivate suppress; reject refuse deny; require mandatory enforce
+limit cap quota throttle budget maximum ceiling; cache memoize reuse; batch bulk group
+config configuration setting option preference; parameter argument arg param flag option
+env environment; var variable; const constant hardcode; default fallback; field property attribute
+function method routine callback handler; class type struct interface; module package crate library
+dependency dep library package; plugin extension addon; api endpoint interface route
+list array vector collection; dict dictionary map mapping; string text str
+number integer int numeric
+bool boolean; null none nil undefined; id identifier key uuid; name label title
+folder directory dir; path location; repo repository codebase; monorepo workspace
+db database sql; table grid; row record; schema model shape; migration upgrade
+doc docs documentation guide readme; document article paper; comment annotation remark
+image picture photo illustration figure img graphic; video movie; diagram chart graph
+audio sound; record capture; microphone mic input; speaker playback output; volume gain loudness
+link hyperlink url href anchor; page site website; browser chrome chromium firefox safari
+cursor caret selection; click tap press mouse; keyboard key shortcut hotkey keystroke
+popup popover tooltip dialog modal; menu dropdown toolbar; style css theme; colour color
+show display render visible print; hide hidden invisible; layout position align; scroll viewport
+space whitespace indent blank; newline linebreak; paren parenthesis bracket brace
+char character letter
+heading header title; paragraph block; markdown md; bold italic mark formatting
+login signin auth authentication; permission privilege access authorization consent
+credential secret password token key; encrypt cipher crypto; security vulnerability unsafe
+user person people human customer operator; client frontend; server backend service daemon
+process program application app executable binary; thread worker; task job ticket work
+message mail email msg; event notification; queue buffer backlog channel; log trace logging
+lock mutex semaphore; async asynchronous await nonblocking; sync synchronous blocking
+wait sleep delay idle; schedule cron periodic timer interval; time clock timestamp date
+memory ram heap allocation; disk storage filesystem; cpu processor core; size length large big huge
+network connection socket http; request call; response reply answer result output
+build compile bundle; compiler toolchain; deploy release ship publish rollout; ci pipeline workflow
+version release semver; upgrade update bump; install setup; container docker; cloud remote hosted
+test spec suite; mock stub fake spy; fixture sample; benchmark profile measure; coverage untested
+commit changeset; branch worktree checkout; conflict collision clash overlap; pr review
+mac macos osx darwin apple; windows win win32; linux ubuntu debian; mobile phone android ios iphone
+terminal console shell tty cli; command subcommand script; js javascript node; ts typescript
+py python
+cost price expensive cheap money spend bill; llm model ai; prompt instruction; agent bot assistant
+language locale translation i18n multilingual; summary summarize digest condense
+scrape crawl extract; citation reference source bibliography; state status
+progress stage phase step
+parent ancestor; child descendant nested subprocess; boundary edge border; wrap enclose
+wrong incorrect mismatch; same identical equal; automatic auto; manual hand
+temporary temp tmp transient
+"""

@@ -1,0 +1,74 @@
+"""Time whole processes: `python -m tests.bench.speed STORE.jsonl VENV`.
+
+VENV holds a non-editable install. Runs are interleaved, so that load slows all of them alike.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from tests.bench.stores import lay_out, rows
+
+ROUNDS = 21
+NOTE = (
+    "## VACUUM fails inside transaction {0}\nWhy: the driver opens one, and job {0} died."
+    "\nApply when: VACUUM, sqlite maintenance\nSource: src/db/maintenance.py\n"
+)
+
+
+def cases(scripts):
+    """By name: a command, and its stdin with `{0}` for the round."""
+    memkit = scripts / "memkit"
+    return {
+        "python -c pass": ([scripts / "python", "-c", "pass"], ""),
+        "grep -riE": (["grep", "-riE", "table|borders", ".meowkit/memory"], ""),
+        "recall": ([memkit, "recall", "table", "borders"], ""),
+        "recall, a typo": ([memkit, "recall", "turbo", "typechek", "flaky"], ""),
+        "note": ([memkit, "note", "gotchas"], NOTE),
+        "validate --memory": ([memkit, "validate", "--memory"], ""),
+    }
+
+
+def run(command, stdin, root):
+    """Seconds, and peak megabytes."""
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, **quiet)
+    process.stdin.write(stdin.encode())
+    process.stdin.close()
+    _, status, used = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, command
+    return time.perf_counter() - start, used.ru_maxrss / 1024
+
+
+def measure(entries, scripts):
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        lay_out(root, entries)
+        (root / ".meowkit/memkit.toml").write_text("max_lines = 100000\n")
+        samples = {name: [] for name in cases(scripts)}
+        for number in range(ROUNDS):
+            for name, (command, stdin) in cases(scripts).items():
+                samples[name].append(run(command, stdin.replace("{0}", str(number)), root))
+    times = {name: median(seconds for seconds, _ in runs) for name, runs in samples.items()}
+    print(f"\n{len(entries)} entries")
+    for name, seconds in times.items():
+        peak = max(megabytes for _, megabytes in samples[name])
+        ratio = seconds / times["python -c pass"]
+        print(f"| {name} | {seconds * 1000:.0f} ms | {ratio:.1f} | {peak:.0f} MB |")
+
+
+def main(store, venv):
+    entries = rows(store)
+    measure(entries, venv / "bin")
+    copies = [row | {"title": f"{row['title']} {n}"} for n in range(10) for row in entries]
+    measure(copies, venv / "bin")
+
+
+if __name__ == "__main__":
+    main(*(Path(name).absolute() for name in sys.argv[1:]))

@@ -1,0 +1,39 @@
+"""Start-up is most of a run, so each command may load only the heavy modules that it needs."""
+
+import sys
+
+import pytest
+
+from tests.support import entry, fake_token
+
+HEAVY = {
+    *("click", "rapidfuzz", "filelock", "detect_secrets", "subprocess", "tomllib", "tomlkit"),
+    *("frontmatter", "yaml", "numpy", "onnxruntime", "mcp"),
+}
+
+
+def heavy_imports(repo, *arguments, stdin=""):
+    result = repo.call(sys.executable, "-X", "importtime", "-m", "memkit", *arguments, stdin=stdin)
+    return HEAVY & {
+        line.rpartition("|")[2].strip().split(".")[0] for line in result.err.splitlines()
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "allowed"),
+    [
+        (["recall", "vacum"], "", set()),
+        (["recall", "trnsactoin"], "", {"rapidfuzz"}),
+        (["list"], "", set()),
+        (["validate", "--memory"], "", {"subprocess"}),
+        (["note", "gotchas"], entry("New"), {"filelock", "rapidfuzz", "subprocess"}),
+    ],
+    ids=["recall", "two slips", "list", "validate", "note"],
+)
+def test_heavy_imports(repo, arguments, stdin, allowed):
+    repo.store(entry())
+    assert heavy_imports(repo, *arguments, stdin=stdin) == {"click", *allowed}
+
+
+def test_detect_secrets_loads_only_for_suspect_text(repo):
+    assert "detect_secrets" in heavy_imports(repo, "note", "gotchas", stdin=entry(why=fake_token()))
