@@ -17,6 +17,7 @@ from tokenizers import Tokenizer, Truncation
 from memkit import files
 from memkit.errors import Refused
 from memkit.project import LOCAL, Project
+from memkit.search.query import passages
 from memkit.search.rank import Match
 
 Vector = NDArray[numpy.float32]
@@ -25,9 +26,9 @@ Progress = Callable[[list[str]], Iterable[str]]
 _MAX_TOKENS = 256
 _WINDOW_WORDS = 150
 _MOST_WINDOWS = 12
-#: So a cosine of 0.5 is enough alone, and 0.25 is enough beside a confident lexical match.
+#: So a cosine just over 0.5 is enough alone, and half that beside a confident lexical match.
 _COSINE_WEIGHT = 4
-_FUSED_BAR = 2
+_FUSED_BAR = 2.1
 #: A text with no word of the query must come this near to it, and to the nearest text.
 _LEAST_COSINE, _COSINE_SPREAD = 0.2, 0.12
 
@@ -47,6 +48,7 @@ def fused(
     windows = numpy.array([model.embed(" ".join(words[at : at + _WINDOW_WORDS])) for at in starts])
     vectors = numpy.array(_vectors(project, model, texts, windows.shape[1], progress))
     by_text = {match.at: match for match in lexical}
+    bar = _FUSED_BAR * len(passages(query)) ** 0.05
     matches = []
     cosines = (vectors @ windows.T).max(axis=1).tolist()
     least = max(_LEAST_COSINE, max(cosines) - _COSINE_SPREAD)
@@ -54,7 +56,7 @@ def fused(
         if at in by_text or cosine >= least:
             match = by_text.get(at, Match(at, 0, 0, frozenset()))
             score = match.confidence + _COSINE_WEIGHT * max(cosine, 0)
-            matches.append(match._replace(score=score, confidence=score / _FUSED_BAR))
+            matches.append(match._replace(score=score, confidence=score / bar))
     return sorted(matches, key=lambda match: -match.score)
 
 
