@@ -15,6 +15,7 @@ class Settings(NamedTuple):
     max_lines: int = 300
     stale_days: int = 180
     allow: frozenset[str] = frozenset()
+    placement: str = "append"
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
@@ -51,6 +52,12 @@ def _positive(value: object) -> int:
     return value
 
 
+def _placement(value: object) -> object:
+    if value not in ("append", "spread"):
+        raise ValueError('"append" or "spread"')
+    return value
+
+
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("true or false, without quotes")
@@ -73,6 +80,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "max_lines": _positive,
     "stale_days": _positive,
     "allow": _fingerprints,
+    "placement": _placement,
     "semantic": _switch,
     "semantic_model": _text,
 }

@@ -79,12 +79,26 @@ def append_local(project: Project, name: str, data: bytes) -> None:
 
 def put_local(project: Project, name: str, data: bytes) -> None:
     """Replace a disposable file under `local/`, atomically but with no lock and no sync."""
-    temporary = local_folder(project, name.rpartition("/")[0]) / f"{os.urandom(8).hex()}.tmp"
+    local_folder(project, name.rpartition("/")[0])
+    replace_scratch(project.path(name), data)
+
+
+def replace_scratch(path: Path, data: bytes) -> None:
+    """Replace a file that no other writer shares and that need not outlive a crash."""
+    temporary = path.with_name(f"{os.urandom(8).hex()}.tmp")
     try:
         temporary.write_bytes(data)
-        _replace(temporary, project.path(name))
+        _replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename something that memkit does not read, such as a compiled hook or a symlink."""
+    try:
+        source.rename(target)
+    except OSError as error:
+        raise Refused(f"cannot rename {source}: {error.strerror}") from error
 
 
 class Draft:
@@ -94,6 +108,8 @@ class Draft:
         self.project = project
         self.before: dict[str, bytes | None] = {}
         self.after: dict[str, bytes | None] = {}
+        #: Which of the files, if they are new, should be programs.
+        self.executable: set[str] = set()
 
     def read(self, name: str) -> bytes | None:
         if name not in self.before:
@@ -159,12 +175,14 @@ def _commit(draft: Draft) -> bool:
     project = draft.project
     # Fixed names: the next writer reuses whatever a killed one left behind.
     scratch = {
-        name: project.path(f"{LOCAL}/write-{number}.tmp")
+        name: project.path(f"{LOCAL}/write-{number}.tmp" if _is_nearby(name) else f"{name}.memkit")
         for number, name in enumerate(draft.changed)
     }
     try:
         for name, temporary in scratch.items():
             _stage(project, name, draft.after[name], temporary)
+            if name in draft.executable and draft.before[name] is None:
+                temporary.chmod(0o755)
         if any(read(project, name) != data for name, data in draft.before.items()):
             return False
         _swap_all(draft, scratch)
@@ -173,6 +191,11 @@ def _commit(draft: Draft) -> bool:
         for temporary in scratch.values():
             with suppress(OSError):
                 temporary.unlink()
+
+
+def _is_nearby(name: str) -> bool:
+    """A rename cannot cross file systems, and the hooks of a worktree may be on another."""
+    return not os.path.isabs(name)
 
 
 def _stage(project: Project, name: str, data: bytes | None, temporary: Path) -> None:
@@ -184,6 +207,7 @@ def _stage(project: Project, name: str, data: bytes | None, temporary: Path) -> 
     temporary.unlink(missing_ok=True)
     if data is None:
         return
+    _make_folder(temporary.parent)
     with temporary.open("xb") as stream:
         stream.write(data)
         stream.flush()
@@ -209,6 +233,8 @@ def _swap_all(draft: Draft, scratch: dict[str, Path]) -> None:
 def _swap(temporary: Path, target: Path) -> None:
     if not temporary.exists():
         target.unlink()
+        with suppress(OSError):  # Folders that this leaves empty go too.
+            os.removedirs(target.parent)
     else:
         _make_folder(target.parent)
         _replace(temporary, target)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import os
 import subprocess
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from memkit import files
 from memkit.errors import GitFailed
 from memkit.project import HOME, Project, to_os
 from memkit.text import one_line
@@ -22,6 +24,19 @@ _OUTSIDE_HOME = ("--", ".", f":(exclude){HOME}")
 class Commit(NamedTuple):
     message: str
     paths: list[str]
+
+
+class Stored(NamedTuple):
+    """A path in the index or in a commit."""
+
+    name: str
+    mode: str
+    id: str
+    is_unmerged: bool = False
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
 
 
 class Git:
@@ -54,6 +69,12 @@ class Git:
         """The items of a `-z` listing."""
         return [item for item in self.text(*arguments, stdin=stdin, ok=ok).split("\0") if item]
 
+    def _records(self, *arguments: str) -> Iterator[tuple[list[str], str]]:
+        """The columns and the path of each item of a `-z` listing."""
+        for item in self._items(*arguments):
+            columns, _, name = item.partition("\t")
+            yield columns.split(), name
+
     # The clone
 
     def commit(self, revision: str = "HEAD") -> str | None:
@@ -68,6 +89,52 @@ class Git:
         rows = self.text("worktree", "list", "--porcelain").split("\n")
         return [Path(to_os(row[9:])) for row in rows if row.startswith("worktree ")]
 
+    def setting(self, key: str) -> str:
+        return self.text("config", "--get", key, ok=(0, 1))
+
+    def configure(self, key: str, value: str) -> None:
+        """Set one of the clone's own settings, or remove it if `value` is empty."""
+        self.run("config", "--local", *((key, value) if value else ("--unset-all", key)), ok=(0, 5))
+
+    def hooks_folder(self) -> Path:
+        """Where git looks for hooks: `core.hooksPath`, or the folder that all worktrees share."""
+        return self.project.path(self.text("rev-parse", "--git-path", "hooks")).resolve()
+
+    def default_branch(self) -> str | None:
+        names = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+        return next((name for name in names if self.commit(name)), None)
+
+    # The index
+
+    def index(self, folder: str) -> list[Stored]:
+        rows = self._records("ls-files", "-z", "--stage", "--", folder)
+        return [Stored(name, mode, blob, stage != "0") for (mode, blob, stage), name in rows]
+
+    def unmerged(self) -> list[str]:
+        return [item.name for item in self.index(HOME) if item.is_unmerged]
+
+    def stage(self, names: Sequence[str]) -> None:
+        if names:
+            self.run("add", "--", *names)
+
+    def next_parents(self) -> list[str]:
+        """The parents that a commit would have now."""
+        # Before the pre-merge-commit hook, git has named the other heads only in the environment.
+        merging = [name.removeprefix("GITHEAD_") for name in os.environ if name[:8] == "GITHEAD_"]
+        commits = map(self.commit, ("HEAD", "MERGE_HEAD", *merging))
+        return list(dict.fromkeys(filter(None, commits)))
+
+    def merge_lines(self, base: str, ours: str, theirs: str) -> str | None:
+        """git's own text merge, or None if it conflicts."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
+            for path, text in zip(paths, (ours, base, theirs), strict=True):
+                files.replace_scratch(path, text.encode())
+            done = self.run("merge-file", "-p", *map(str, paths), ok=range(128))
+        return None if done.returncode else done.stdout.decode()
+
     # Files
 
     def ignored(self, names: Iterable[str]) -> set[str]:
@@ -75,6 +142,9 @@ class Git:
         stdin = b"\0".join(f"./{name}".encode(errors="surrogateescape") for name in names)
         found = self._items("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))
         return {name.removeprefix("./") for name in found}
+
+    def attribute(self, attribute: str, name: str) -> str:
+        return self._items("check-attr", "-z", attribute, "--", name)[-1]
 
     def tracked(self) -> list[str]:
         return self._items("ls-files", "-z")
@@ -95,9 +165,31 @@ class Git:
         return [row.partition("\t")[2] for row in rows if row[0] == "S" or row[2:8] == "160000"]
 
     def blob(self, revision: str, name: str) -> bytes | None:
-        """A file's contents at a revision; the revision "" is the index."""
+        """A file's contents at a revision, or at a stage of the index such as `:2`."""
         done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
         return done.stdout if done.returncode == 0 else None
+
+    def tree(self, commit: str, folder: str) -> list[Stored]:
+        rows = self._records("ls-tree", "-r", "-z", commit, folder)
+        return [Stored(name, mode, blob) for (mode, _, blob), name in rows]
+
+    def blobs(self, ids: Sequence[str], limit: int) -> dict[str, bytes | None]:
+        """Contents by id; None for one of more than `limit` bytes, which is not read."""
+        if not ids:
+            return {}
+        listing = self.text("cat-file", "--batch-check", stdin="\n".join(ids).encode())
+        if " missing" in listing:
+            raise GitFailed("this partial clone lacks some of memkit's files; fetch them")
+        sizes = {row.split()[0]: int(row.split()[2]) for row in listing.split("\n")}
+        wanted = [name for name in ids if sizes[name] <= limit]
+        stream = io.BytesIO(
+            self.run("cat-file", "--batch", stdin="\n".join(wanted).encode()).stdout
+        )
+        found: dict[str, bytes | None] = dict.fromkeys(ids)
+        for name in wanted:
+            stream.readline()
+            found[name] = stream.read(sizes[name] + 1)[:-1]
+        return found
 
     def mentions(self, word: str, *, in_index: bool = False) -> bool:
         """Whether the working tree, apart from memory, holds `word`."""
@@ -106,6 +198,22 @@ class Git:
         return self.run("grep", *options, *_OUTSIDE_HOME, ok=(0, 1)).returncode == 0
 
     # History
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.text("merge-base", one, other, ok=(0, 1)) or None
+
+    def commits_touching(self, folder: str, tip: str, known: Sequence[str]) -> list[list[str]]:
+        """Oldest first, each followed by its parents. Those on side branches count too."""
+        options = ("--format=%H %P", "--full-history", "--topo-order", "--reverse")
+        rows = self.text("log", *options, tip, "--not", *known, "--", folder)
+        return [row.split() for row in rows.splitlines()]
+
+    def reaches_shallow_edge(self, tip: str, known: Sequence[str]) -> bool:
+        roots = ("rev-list", "--max-parents=0", tip, "--not", *known, "--")
+        return self.is_shallow() and bool(self.text(*roots))
+
+    def changed_between(self, old: str, new: str) -> list[str]:
+        return self._items("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
 
     def once_mentioned(self, word: str) -> bool:
         options = ("-1", "--format=%H", "--no-renames", "--no-textconv", f"-S{word}")

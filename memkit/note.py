@@ -71,6 +71,8 @@ def add(draft: files.Draft, entry: Entry, settings: Settings, *, allow_similar: 
             return Noted("unchanged", existing)
     _refuse_duplicate(entry, current.entries, allow_similar)
     at = len(document.entries)
+    if settings.placement == "spread":  # Two branches then seldom touch the same lines.
+        at = int(entry.id, 16) % (at + 1)
     result = edit.insert(document, entry, at)
     return Noted("appended", result.entries[at], _save(draft, document, result, settings))
 

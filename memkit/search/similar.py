@@ -39,6 +39,13 @@ def same_lesson(title: str, why: str, other_title: str, other_why: str) -> bool:
     return (alike and len(told) >= 4) or (reasons >= 95 and len(told) >= 9)
 
 
+def resembles(text: str, other: str) -> bool:
+    """Whether one text could be a rewording of the other."""
+    return fuzz.token_set_ratio(text, other, processor=str.casefold) >= 75 and not (
+        _differ_in_a_mark(text, other)
+    )
+
+
 def _differ_in_a_mark(text: str, other: str) -> bool:
     """Whether each has a number or an identifier that the other lacks, or one has a number."""
     mine, theirs = _marks(text) - _tokens(other), _marks(other) - _tokens(text)

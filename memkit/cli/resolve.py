@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+import click
+
+from memkit.cli import options, output
+from memkit.upkeep.merging import Disagreement, resolve
+
+
+@click.command("resolve", epilog=options.example("memkit resolve", "memkit resolve --theirs 3f2a"))
+@click.option("--ours", metavar="ID", multiple=True, help="Take our side of this entry.")
+@click.option("--theirs", metavar="ID", multiple=True, help="Take their side of this entry.")
+@options.json_flag
+def command(ours: tuple[str, ...], theirs: tuple[str, ...], as_json: bool) -> None:
+    """Merge a conflicted store by entry, and stage what is settled.
+
+    As in git, during a rebase "ours" is the branch that you are rebasing onto.
+    """
+    result = resolve(options.project(), ours, theirs)
+    output.warnings(result.warnings)
+    if as_json:
+        output.as_json(result.as_json())
+    else:
+        for file in result.staged:
+            output.result(f"resolved and staged {file}")
+        print_disagreements(result.conflicts)
+        if not result.staged and not result.conflicts:
+            output.message("nothing to resolve")
+    output.exit_unless(not result.conflicts)
+
+
+def print_disagreements(conflicts: list[Disagreement]) -> None:
+    for item in conflicts:
+        output.result(f"conflict in {item.file}: {item.id} {item.title} ({item.detail})", fg="red")
+    if conflicts:
+        output.message("Settle each with `memkit resolve --ours ID` or `--theirs ID`, or by hand.")
