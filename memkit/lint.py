@@ -28,6 +28,8 @@ class Finding(NamedTuple):
     message: str
     fingerprint: str
     id: str | None = None
+    #: The commit that added it, when a range was checked.
+    commit: str | None = None
 
     @property
     def is_unsafe(self) -> bool:
@@ -113,7 +115,7 @@ def conflicts(document: Document) -> Iterator[Finding]:
 def unconflicted(document: Document) -> Document:
     """For writers: a change inside a conflict could be lost when the merge is finished."""
     for marker in conflicts(document):
-        raise Refused(f"{marker.file}:{marker.line} has a conflict marker; finish the merge first")
+        raise Refused(f"{marker.file}:{marker.line} has a conflict marker; run `memkit resolve`")
     return document
 
 

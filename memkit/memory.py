@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from memkit.recall import Recalled
     from memkit.upkeep.candidates import Candidate
     from memkit.upkeep.prune import Pruned
+    from memkit.upkeep.review import Review
     from memkit.upkeep.validate import Report
 
 
@@ -80,11 +81,26 @@ class Memory:
 
         return Reader(self._project).show(name)
 
-    def validate(self, *, memory_only: bool = False, strict: bool = False) -> Report:
-        """Findings on what is stored; `ok` is false if any is an error."""
-        from memkit.upkeep.validate import validate
+    def validate(
+        self,
+        *,
+        memory_only: bool = False,
+        strict: bool = False,
+        staged: bool = False,
+        commits: str | None = None,
+    ) -> Report:
+        """Findings on the working tree, the index, or a range such as "main..HEAD"."""
+        from memkit.upkeep import gates
 
-        return validate(self._project, memory_only=memory_only, strict=strict)
+        return gates.check(
+            self._project, memory_only=memory_only, strict=strict, staged=staged, commits=commits
+        )
+
+    def review(self, base: str | None = None) -> Review:
+        """What this branch has changed in memory since it left `base`."""
+        from memkit.upkeep.review import review
+
+        return review(self._project, base)
 
     def prune_candidates(self) -> list[Candidate]:
         """What a person might remove. Nothing changes."""

@@ -145,7 +145,7 @@ CONFLICT = _rule(
     "conflict-marker",
     "store",
     "a merge conflict marker",
-    "finish the merge; indent the line by a space if it is an example",
+    "run `memkit resolve`; indent the line by a space if it is an example",
 )
 OVER_CAP = _rule(
     "over-cap",

@@ -112,6 +112,16 @@ class Repo:
     def store(self, *entries, name=GOTCHAS):
         return self.write(name, "\n".join(entries))
 
+    def everything(self):
+        """The working files, the hooks and the git settings, to compare before and after."""
+        paths = [path for path in self.root.rglob("*") if path.is_file()]
+        names = {path.relative_to(self.root).as_posix(): path for path in paths}
+        return {"settings": self.git("config", "--local", "--list")} | {
+            name: (path.read_bytes(), path.lstat().st_mode)
+            for name, path in names.items()
+            if name.startswith(".git/hooks/") or not name.startswith((".git/", ".meowkit/local/"))
+        }
+
     def id_of(self, title):
         return self.memory.show(title).id
 

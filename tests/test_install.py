@@ -24,3 +24,7 @@ def test_an_installed_copy_runs(repo, published, tmp_path, origin):
     assert "44c715b7" in repo.call(scripts / "memkit", "recall", "vacum").out
     assert repo.call(scripts / "python", "-m", "memkit", "validate", "--memory").code == 0
     assert repo.call(scripts / "memkit", "prune", "--dry-run").code == 0
+    assert repo.call(scripts / "memkit", "init", "--github").code == (origin == "wheel")
+    if origin == "git":
+        pinned = f"{requirement}@{published.git('rev-parse', 'HEAD').strip()}"
+        assert pinned in repo.read(".github/workflows/memkit.yml")

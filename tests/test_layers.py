@@ -10,7 +10,7 @@ from tests.support import CHECKOUT
 LAYERS = [
     {"errors", "project", "text", "files", "config", "git", "rules"},
     {"ledger", "guard", "search"},
-    {"lint", "paths", "reading", "submission", "usage", "note", "recall", "upkeep"},
+    {"lint", "paths", "reading", "submission", "usage", "note", "recall", "upkeep", "wiring"},
     {"memory"},
     {"cli", "__init__", "__main__"},
 ]

@@ -24,3 +24,12 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python tests/run.py
+
+  memory:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: ./

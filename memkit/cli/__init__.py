@@ -18,7 +18,10 @@ from memkit.project import from_os
 SECTIONS = {
     "Core": ("note", "recall", "validate", "prune"),
     "Browse": ("list", "show"),
+    "Git": ("init", "review", "resolve", "doctor"),
 }
+#: What git calls. Installed hooks and settings name these, so they are kept like any other.
+PLUMBING = ("git-hook", "merge-driver")
 
 
 class _Commands(click.Group):
@@ -26,9 +29,10 @@ class _Commands(click.Group):
         return [name for names in SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in (*self.list_commands(ctx), *PLUMBING):
             return None
-        command: click.Command = import_module(f"memkit.cli.{cmd_name}").command
+        module = cmd_name.replace("-", "_")
+        command: click.Command = import_module(f"memkit.cli.{module}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

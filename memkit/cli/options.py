@@ -24,6 +24,7 @@ def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> b
 json_flag = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON object."
 )
+dry_run_flag = click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 kind_option = click.option("--kind", type=KIND, help="Only this file.")
 
 

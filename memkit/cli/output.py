@@ -59,6 +59,11 @@ def failure(context: click.Context, reason: str) -> None:
         as_json({"ok": False, "error": reason})
 
 
+def exit_unless(ok: bool) -> None:
+    if not ok:
+        click.get_current_context().exit(1)
+
+
 def entry(shown: Entry, terms: frozenset[str] = frozenset()) -> None:
     """An entry under its id and place, with the words that matched `terms` picked out."""
     result(f"[{shown.id}] {shown.place}", fg="cyan")

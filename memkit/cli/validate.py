@@ -1,44 +1,34 @@
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
-from memkit.cli import options, output
-from memkit.lint import Finding
-from memkit.project import SETTINGS
-from memkit.text import count, one_line
-from memkit.upkeep.validate import Report, validate
+from memkit.cli import findings, options, output
+from memkit.upkeep import gates
+
+_FORMATS = {
+    "text": findings.print_text,
+    "github": findings.print_annotations,
+    "sarif": findings.print_sarif,
+}
 
 
-@click.command("validate", epilog=options.example("memkit validate --memory --strict"))
+@click.command(
+    "validate",
+    epilog=options.example("memkit validate --staged", "memkit validate --range origin/main..HEAD"),
+)
 @click.option("--memory", "memory_only", is_flag=True, help="Check the store alone.")
+@click.option("--staged", is_flag=True, help="Check what will be committed.")
+@click.option("--range", "commits", metavar="A..B", help="Check what each commit added.")
 @click.option("--strict", is_flag=True, help="Treat warnings as errors.")
+@click.option("--format", "form", type=click.Choice(list(_FORMATS)), default="text", help="Output.")
 @options.json_flag
-@click.pass_context
-def command(context: click.Context, memory_only: bool, strict: bool, as_json: bool) -> None:
+def command(form: str, as_json: bool, **scope: Any) -> None:
     """Fail on secrets, injection and damage in what is stored."""
-    report = validate(options.project(), memory_only=memory_only, strict=strict)
+    report = gates.check(options.project(), **scope)
     if as_json:
         output.as_json(report.as_json())
     else:
-        _print(report)
-    context.exit(0 if report.ok else 1)
-
-
-def _print(report: Report) -> None:
-    for item in report.findings:
-        output.result(line(item), fg="red" if item.level == "error" else "yellow")
-    errors = sum(item.level == "error" for item in report.findings)
-    tally = f"{count(errors, 'error')}, {count(len(report.findings) - errors, 'warning')}"
-    output.message(f"{'ok' if report.ok else 'failed'}: {tally}")
-    if any(item.is_unsafe for item in report.findings):
-        output.message(
-            "Reword what was flagged. Allowing a false alarm is a person's decision:"
-            f" they add its fingerprint to `allow` in {SETTINGS}."
-        )
-
-
-def line(item: Finding) -> str:
-    notes = ["warning"] if item.level == "warning" else []
-    notes += [f"fingerprint {item.fingerprint}"] if item.is_unsafe else []
-    suffix = f" [{', '.join(notes)}]" if notes else ""
-    return one_line(f"{item.file}:{item.line}: {item.rule} {item.message}{suffix}")
+        _FORMATS[form](report)
+    output.exit_unless(report.ok)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memkit import config, files, lint, rules
+from memkit import config, lint, rules
 from memkit.config import Settings
 from memkit.errors import GitFailed, Unreadable
 from memkit.git import Git
@@ -15,11 +14,10 @@ from memkit.ledger import store
 from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.lint import Finding
-from memkit.project import MEMORY, SETTINGS, Project, from_os
+from memkit.project import HOME, MEMORY, SETTINGS, Project
 from memkit.text import decode_stored
-
-#: Files by name: their bytes, or why there are none to scan.
-Contents = dict[str, bytes | Unreadable]
+from memkit.upkeep import snapshots
+from memkit.upkeep.snapshots import Snapshot
 
 
 class Report(NamedTuple):
@@ -33,23 +31,24 @@ class Report(NamedTuple):
         return {"ok": self.ok, "findings": [item.as_json() for item in self.findings]}
 
 
-def validate(project: Project, *, memory_only: bool = False, strict: bool = False) -> Report:
-    settings, found = _settings(project)
-    if memory_only:
-        found = [item for item in found if item.level == "error"]
-    contents = dict(_walk(project, MEMORY))
-    ignored = _ignored_strays(project, contents)
-    for item in examine(contents, settings):
-        if item.file in ignored:
-            item = item._replace(level="warning", message=f"ignored by git: {item.message}")
-        found.append(item)
-    return report(found, strict=strict)
+def working_tree(project: Project, *, memory_only: bool = False) -> list[Finding]:
+    snapshot = snapshots.working(project)
+    found = list(examine(snapshot, snapshot.settings(), memory_only=memory_only))
+    strays = {item.file for item in found} - {*store.FILES, HOME, MEMORY, SETTINGS}
+    ignored: set[str] = set()
+    with suppress(GitFailed):
+        ignored = Git(project).ignored(strays) if strays and project.in_git else set()
+    return [
+        item._replace(level="warning", message=f"ignored by git: {item.message}")
+        if item.file in ignored
+        else item
+        for item in found
+    ]
 
 
-def report(found: Iterable[Finding], *, strict: bool) -> Report:
-    ordered = sorted(found, key=lambda item: (item.file, item.line))
-    # A file's name is stored text too.
-    names = {item.file: _shown_name(item.file) for item in ordered}
+def report(found: Iterable[Finding], *, strict: bool = False) -> Report:
+    ordered = sorted(dict.fromkeys(found), key=lambda item: (item.file, item.line))
+    names = {name: _shown_name(name) for name in {item.file for item in ordered}}
     return Report(
         [
             item._replace(file=names[item.file], level="error" if strict else item.level)
@@ -58,17 +57,18 @@ def report(found: Iterable[Finding], *, strict: bool) -> Report:
     )
 
 
-def examine(contents: Contents, settings: Settings) -> Iterator[Finding]:
+def examine(
+    snapshot: Snapshot, settings: Settings, *, memory_only: bool = False
+) -> Iterator[Finding]:
+    for item in _settings(snapshot):
+        if item.level == "error" or not memory_only:
+            yield item
     entries: list[Entry] = []
-    for name, data in contents.items():
-        yield from lint.guarded(name.rpartition(MEMORY)[2], name, allow=settings.allow)
-        try:
-            if isinstance(data, Unreadable):
-                raise data
-            document = parse(decode_stored(data, name), name)
-        except Unreadable as error:
-            yield lint.finding(rules.UNSCANNABLE, error.file, error.line, error.cause)
+    for name, text in _texts(snapshot.under(MEMORY), settings):
+        if isinstance(text, Finding):
+            yield text
             continue
+        document = parse(text, name)
         yield from lint.content(document, settings.allow)
         yield from lint.conflicts(document)
         yield from lint.cap(document, settings.max_lines)
@@ -80,56 +80,29 @@ def examine(contents: Contents, settings: Settings) -> Iterator[Finding]:
     yield from lint.duplicates(entries)
 
 
-def _settings(project: Project) -> tuple[Settings, list[Finding]]:
-    try:
-        settings = config.load(project)
-    except Unreadable as error:
-        # What is wrong with the folder itself is reported with the store.
-        own = error.file == SETTINGS
-        found = [lint.finding(rules.BAD_SETTINGS, SETTINGS, error.line, error.cause)] if own else []
-        return Settings(), found
-    advice = rules.UNKNOWN_SETTING.advice
-    return settings, [
-        lint.finding(rules.UNKNOWN_SETTING, SETTINGS, 1, f"{lint.shown(key)}: {advice}", key)
-        for key in settings.unknown
-    ]
-
-
-def _walk(project: Project, top: str) -> Iterator[tuple[str, bytes | Unreadable]]:
-    folders = [top]
-    while folders:
-        folder = folders.pop()
+def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | Finding]]:
+    """Each file's text, or the findings that stand in for it."""
+    for name in sorted(snapshot.files):
+        if name not in store.FILES:  # A file's name is stored text too.
+            yield from ((name, item) for item in lint.guarded(name, name, allow=settings.allow))
         try:
-            if not files.folder_exists(project, folder):
-                continue
-            children = sorted(os.scandir(project.path(folder)), key=lambda child: child.name)
+            yield name, decode_stored(snapshot.read(name) or b"", name)
         except Unreadable as error:
-            yield folder, error
-            continue
-        except OSError as error:
-            yield folder, Unreadable(folder, f"cannot be read: {error.strerror}")
-            continue
-        for child in children:
-            name = f"{folder}/{from_os(child.name)}"
-            if child.is_dir(follow_symlinks=False) and name not in store.FILES:
-                folders.append(name)
-                continue
-            try:
-                yield name, files.read(project, name) or b""
-            except Unreadable as error:
-                yield name, error
+            yield name, lint.finding(rules.UNSCANNABLE, name, error.line, error.cause)
 
 
-def _ignored_strays(project: Project, contents: Contents) -> set[str]:
-    strays = [name for name in contents if name not in (*store.FILES, MEMORY)]
-    with suppress(GitFailed):
-        if strays and project.in_git:
-            return Git(project).ignored(strays)
-    return set()
+def _settings(snapshot: Snapshot) -> Iterator[Finding]:
+    try:
+        unknown = config.parse(snapshot.read(SETTINGS)).unknown
+    except Unreadable as error:
+        yield lint.finding(rules.BAD_SETTINGS, SETTINGS, error.line, error.cause)
+        return
+    for key in unknown:
+        message = f"{lint.shown(key)}: {rules.UNKNOWN_SETTING.advice}"
+        yield lint.finding(rules.UNKNOWN_SETTING, SETTINGS, 1, message, key)
 
 
 def _shown_name(name: str) -> str:
-    folder, _, rest = name.rpartition(f"{MEMORY}/")
-    if name in store.FILES or lint.shown(rest) == rest:
+    if name in store.FILES or lint.shown(name) == name:
         return name
-    return f"{folder}{MEMORY}/{lint.WITHHELD}"
+    return "/".join([*name.split("/")[:2], lint.WITHHELD])

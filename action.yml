@@ -1,0 +1,27 @@
+name: memkit
+description: Validate team memory with annotations, and write its review to the job summary.
+
+inputs:
+  base:
+    description: The commit to compare with. Check out with fetch-depth 0 so that it is there.
+    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v7
+      with:
+        python-version: "3.13"
+        update-environment: false
+    - name: Validate and review memory
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        SOURCE: ${{ github.action_path }}
+        BASE: ${{ inputs.base }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/memkit"
+        PATH="$RUNNER_TEMP/memkit/bin:$RUNNER_TEMP/memkit/Scripts:$PATH"
+        python -I -m pip install --quiet "$SOURCE"
+        memkit git-hook github-actions "$BASE"

@@ -1,0 +1,20 @@
+"""Showing what a piece of wiring changed."""
+
+from __future__ import annotations
+
+from memkit.cli import output
+from memkit.wiring.pieces import Outcome
+
+
+def show(outcome: Outcome, *, dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        output.as_json(outcome.as_json() | {"dry_run": dry_run})
+        return
+    for change in outcome.changes:
+        output.result(f"{change.file}: {'would be ' * dry_run}{change.action} ({change.what})")
+        for row in change.diff.splitlines() if dry_run else ():
+            output.result(f"    {row}", fg="green" if row.startswith("+") else "red")
+    if not outcome.changes:
+        output.result("nothing to change")
+    for note in outcome.notes:
+        output.result(f"note: {note}")

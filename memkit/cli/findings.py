@@ -1,0 +1,87 @@
+"""Findings as text, as GitHub annotations, and as SARIF."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from memkit import __version__
+from memkit.cli import output
+from memkit.lint import Finding
+from memkit.project import SETTINGS
+from memkit.rules import RULES
+from memkit.text import count, one_line, printable
+from memkit.upkeep.validate import Report
+
+
+def line(item: Finding) -> str:
+    notes = ["warning"] if item.level == "warning" else []
+    notes += [f"fingerprint {item.fingerprint}"] if item.is_unsafe else []
+    suffix = f" [{', '.join(notes)}]" if notes else ""
+    return one_line(f"{item.file}:{item.line}: {item.rule} {item.message}{suffix}")
+
+
+def print_text(report: Report) -> None:
+    for item in report.findings:
+        output.result(line(item), fg="red" if item.level == "error" else "yellow")
+    print_tally(report)
+
+
+def print_tally(report: Report) -> None:
+    errors = sum(item.level == "error" for item in report.findings)
+    tally = f"{count(errors, 'error')}, {count(len(report.findings) - errors, 'warning')}"
+    output.message(f"{'ok' if report.ok else 'failed'}: {tally}")
+    if any(item.is_unsafe for item in report.findings):
+        output.message(
+            "Reword what was flagged. Allowing a false alarm is a person's decision:"
+            f" they add its fingerprint to `allow` in {SETTINGS}."
+        )
+
+
+def print_annotations(report: Report) -> None:
+    for item in report.findings:
+        where = f"file={_property(item.file)},line={item.line},title={_property(item.rule)}"
+        suffix = f" [fingerprint {item.fingerprint}]" if item.is_unsafe else ""
+        output.result(f"::{item.level} {where}::{_data(item.message + suffix)}")
+    print_tally(report)
+
+
+def _data(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def print_sarif(report: Report) -> None:
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": rule.reason},
+            "fullDescription": {"text": rule.reason},
+            "help": {"text": rule.advice},
+        }
+        for rule in RULES.values()
+    ]
+    driver = {"name": "memkit", "version": __version__, "rules": rules}
+    run = {"tool": {"driver": driver}, "results": [_result(item) for item in report.findings]}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    output.as_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
+
+
+def _result(item: Finding) -> dict[str, Any]:
+    from urllib.parse import quote
+
+    uri = quote(item.file, errors="surrogateescape")
+    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": item.line}}
+    # In SARIF, braces mark placeholders and brackets mark links.
+    text = item.message.translate(
+        {ord("{"): "{{", ord("}"): "}}", ord("["): r"\[", ord("]"): r"\]"}
+    )
+    return {
+        "ruleId": item.rule,
+        "level": item.level,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"memkit/v1": item.fingerprint},
+    }

@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import os
+import sys
+
+import click
+
+from memkit.cli import findings, options, output
+from memkit.project import Project
+from memkit.upkeep import gates
+from memkit.upkeep.validate import Report, report
+
+
+@click.command("git-hook", context_settings={"ignore_unknown_options": True})
+@click.argument("hook")
+@click.argument("arguments", nargs=-1)
+def command(hook: str, arguments: tuple[str, ...]) -> None:
+    """What the installed git hooks and the GitHub workflow call."""
+    project, first = options.project(), next(iter(arguments), "")
+    if hook == "github-actions":
+        found = _on_github(project, first)
+    elif hook == "pre-push":
+        found = report(
+            gates.pushed(project, first, sys.stdin.buffer.read().decode(errors="replace"))
+        )
+    else:
+        found = report(gates.in_index(project))
+    if found.findings and hook != "github-actions":
+        findings.print_text(found)
+    output.exit_unless(found.ok)
+
+
+def _on_github(project: Project, base: str) -> Report:
+    from memkit.cli.review import markdown
+    from memkit.upkeep.review import review
+
+    # A new branch has a base of zeros, and a forced push leaves its base unfetched.
+    git = gates.repository(project)
+    is_usable = base.strip("0") and (git.commit(base) or git.is_shallow())
+    start = base if is_usable else git.default_branch() or "HEAD"
+    reviewed = review(project, start)
+    at_head = gates.in_index(project)
+    added = {item.fingerprint for item in reviewed.findings}
+    found = report([*reviewed.findings, *(i for i in at_head if i.fingerprint not in added)])
+    findings.print_annotations(found)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary, "a", encoding="utf-8", errors="replace") as stream:
+            stream.write(markdown(reviewed) + "\n")
+    return found

@@ -1,0 +1,118 @@
+"""memkit's files as they stand in the working tree, the index or a commit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memkit import config, files
+from memkit.config import Settings
+from memkit.errors import Unreadable
+from memkit.git import Git, Stored
+from memkit.ledger.entry import Document
+from memkit.ledger.parse import parse
+from memkit.project import HOME, MEMORY, SETTINGS, Project, from_os
+from memkit.text import decode_loosely
+
+FOLDERS = (MEMORY,)
+
+
+class Snapshot(NamedTuple):
+    #: By name: the bytes, or why there are none to scan.
+    files: dict[str, bytes | Unreadable]
+
+    def read(self, name: str) -> bytes | None:
+        data = self.files.get(name)
+        if isinstance(data, Unreadable):
+            raise data
+        return data
+
+    def under(self, folder: str) -> Snapshot:
+        """With whatever stands in the place of the folder or its parent."""
+        inside = (
+            name for name in self.files if f"{name}/".startswith(f"{folder}/") or name == HOME
+        )
+        return Snapshot({name: self.files[name] for name in inside})
+
+    def document(self, name: str) -> Document:
+        """As much of a file as can be read."""
+        data = self.files.get(name)
+        return parse(decode_loosely(data) if isinstance(data, bytes) else "", name)
+
+    def settings(self) -> Settings:
+        """The defaults stand in for settings that cannot be used; `validate` reports those."""
+        try:
+            return config.parse(self.read(SETTINGS))
+        except Unreadable:
+            return Settings()
+
+
+def working(project: Project) -> Snapshot:
+    found = dict(_read(project, SETTINGS))
+    for folder in FOLDERS:
+        found.update(_walk(project, folder))
+    return Snapshot(found)
+
+
+def _read(project: Project, name: str) -> Iterator[tuple[str, bytes | Unreadable]]:
+    try:
+        if (data := files.read(project, name)) is not None:
+            yield name, data
+    except Unreadable as error:
+        yield error.file, error
+
+
+def _walk(project: Project, top: str) -> Iterator[tuple[str, bytes | Unreadable]]:
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        try:
+            exists = files.folder_exists(project, folder)
+            for child in list(os.scandir(project.path(folder))) if exists else ():
+                name = f"{folder}/{from_os(child.name)}"
+                if child.is_dir(follow_symlinks=False) and not name.endswith(".md"):
+                    folders.append(name)
+                else:
+                    yield from _read(project, name)
+        except Unreadable as error:
+            yield error.file, error
+        except OSError as error:
+            yield folder, Unreadable(folder, f"cannot be read: {error.strerror}")
+
+
+class History:
+    """Snapshots from git. Each blob is read once."""
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        self._blobs: dict[str, bytes | None] = {}
+
+    def staged(self) -> Snapshot:
+        return self._snapshot(self.git.index(HOME))
+
+    def at(self, commit: str) -> Snapshot:
+        return self._snapshot(self.git.tree(commit, HOME))
+
+    def _snapshot(self, listing: list[Stored]) -> Snapshot:
+        ours = [
+            item
+            for item in listing
+            if item.name in (HOME, SETTINGS)
+            or f"{item.name}/".startswith(tuple(f"{f}/" for f in FOLDERS))
+        ]
+        unread = {item.id for item in ours if item.is_file} - self._blobs.keys()
+        self._blobs |= self.git.blobs(sorted(unread), files.MAX_FILE_BYTES)
+        return Snapshot({item.name: self._content(item) for item in ours})
+
+    def _content(self, item: Stored) -> bytes | Unreadable:
+        if item.is_unmerged:
+            return Unreadable(item.name, "has an unresolved conflict; run `memkit resolve`")
+        if not item.is_file:
+            return Unreadable(
+                item.name, "is a symlink or a submodule; put a real file in its place"
+            )
+        if item.name in (HOME, *FOLDERS):
+            return Unreadable(item.name, "is not a folder; move it away")
+        data = self._blobs[item.id]
+        return Unreadable(item.name, files.TOO_LARGE) if data is None else data

@@ -1,0 +1,81 @@
+"""For teams that merge on GitHub: a workflow, a checklist item, and spread placement."""
+
+from __future__ import annotations
+
+import json
+import re
+from importlib import metadata
+
+import tomlkit
+
+from memkit import config
+from memkit.errors import Refused
+from memkit.project import SETTINGS, Project, template
+from memkit.wiring import pieces
+from memkit.wiring.pieces import Piece
+
+WORKFLOW = ".github/workflows/memkit.yml"
+_CHECKLIST = "- [ ] I checked whether the memory diff adds instruction-like text or secrets.\n"
+_SOURCE = (
+    r"(?P<scheme>(?:https?|ssh|git|file)://)(?:(?P<user>[^/]*)@)?(?P<rest>[\w.:/~%+-]+@[\w./+-]+)"
+)
+_OURS = "Set by `memkit init --github`."
+
+
+def wiring(project: Project, source: str) -> list[Piece]:
+    workflow = template("github-workflow.yml")
+    mark = workflow.partition("\n")[0]
+    checklist = _pull_request_template(project)
+    return [
+        pieces.whole_file("workflow", WORKFLOW, workflow.replace("@SOURCE@", source), mark),
+        pieces.block("pull request checklist", checklist, _CHECKLIST, "<!-- {} -->"),
+        Piece("spread placement", SETTINGS, _spread, _unspread),
+    ]
+
+
+def requirement(given: str | None) -> str:
+    """What the workflow gives pip. It is never a name: that would install a stranger's package."""
+    source = (given or _installed_from()).removeprefix("git+")
+    if "://" not in source:
+        source = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", source)
+    match = re.fullmatch(_SOURCE, source, re.ASCII)
+    if not match:
+        raise Refused("--from needs a git URL and a ref, as in https://example.com/memkit.git@v1")
+    # The workflow is committed, so credentials stay out. The `git@` of ssh is none.
+    user = "git@" * (match["scheme"] == "ssh://" and match["user"] == "git")
+    return f"git+{match['scheme']}{user}{match['rest']}"
+
+
+def _installed_from() -> str:
+    try:
+        origin = json.loads(metadata.distribution("memkit-cli").read_text("direct_url.json") or "")
+        return f"{origin['url']}@{origin['vcs_info']['commit_id']}"
+    except (metadata.PackageNotFoundError, ValueError, KeyError):
+        raise Refused(
+            "this copy was not installed from a git URL, so the workflow has nowhere to get"
+            " memkit; add --from URL@REF"
+        ) from None
+
+
+def _pull_request_template(project: Project) -> str:
+    """The one that is there, in any of the places and spellings that GitHub accepts."""
+    name = "pull_request_template.md"
+    for folder in (".github", ".", "docs"):
+        for path in sorted(project.path(folder).glob("*.md")):
+            if path.name.lower() == name:
+                return project.name(path) or name
+    return f".github/{name}"
+
+
+def _spread(text: str) -> str:
+    if config.parse(text.encode()).placement == "spread":
+        return text
+    table = tomlkit.parse(text)
+    if "placement" not in table:
+        return f'placement = "spread"  # {_OURS}\n{text}'
+    table["placement"] = "spread"
+    return table.as_string()
+
+
+def _unspread(text: str) -> str:
+    return text.replace(f'placement = "spread"  # {_OURS}\n', "")

@@ -1,0 +1,139 @@
+import json
+
+import pytest
+
+from tests.support import GOTCHAS, INJECTION, SETTINGS, Repo, entry, fake_token, posix_only
+
+LEAK = entry("Leak", fake_token())
+
+
+@pytest.fixture
+def started(repo):
+    repo.store(entry())
+    repo.commit()
+    repo.git("branch", "start")
+    return repo
+
+
+def test_staged_checks_the_index_and_its_settings(started):
+    started.store(LEAK)
+    assert started.run("validate", "--staged").code == 0
+    started.git("add", "-A")
+    (finding,) = started.memory.validate().findings
+    started.store(entry())
+    started.write(SETTINGS, f'allow = ["{finding.fingerprint}"]')
+    assert started.run("validate", "--staged").code == 1
+    started.git("add", SETTINGS)
+    assert started.run("validate", "--staged").code == 0
+
+
+@posix_only
+def test_a_staged_symlink_fails(started):
+    (started.root / ".meowkit/memory/link").symlink_to("gotchas.md")
+    started.git("add", "-A")
+    assert [item.rule for item in started.memory.validate(staged=True).findings] == ["unscannable"]
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16"])
+def test_a_secret_added_and_removed_on_a_side_branch_still_fails(started, codec):
+    started.git("switch", "-qc", "side")
+    for text in (LEAK.encode(codec), entry()):
+        started.write(GOTCHAS, text)
+        started.commit()
+    started.git("switch", "-q", "main")
+    started.git("merge", "--no-ff", "side")
+    result = started.run("validate", "--range", "start..HEAD", "--json")
+    (finding,) = result.json["findings"]
+    assert finding["commit"] == started.git("rev-parse", "side~").strip()
+    assert "rotate it, and rewrite" in finding["message"]
+    assert fake_token() not in result.out
+
+
+def test_a_range_ignores_what_it_inherited_or_mended(started):
+    for entries in ([LEAK], ["<<<<<<< x\n", LEAK], [LEAK, entry()]):
+        started.store(*entries)
+        started.commit()
+    assert started.memory.validate(commits="HEAD~2..").findings == []
+
+
+def test_the_cap_fails_only_a_change_that_grows_the_file(started):
+    def verdicts(*titles):
+        started.store(*map(entry, titles))
+        started.git("add", "-A")
+        staged = started.memory.validate(staged=True).ok
+        started.commit()
+        return staged, started.memory.validate(commits="HEAD~..HEAD").ok
+
+    started.write(SETTINGS, "max_lines = 5")
+    assert verdicts(*"ABC") == (False, False)
+    assert verdicts(*"ABD") == (True, True)
+    assert verdicts(*"AB") == (True, True)
+    assert not started.memory.validate(commits="start..").ok
+    verdicts("A")
+    assert started.memory.validate(commits="start..").ok
+
+
+def test_a_missing_base_or_a_shallow_clone_is_named(started, tmp_path):
+    started.commit()
+    assert "no commit called nope" in started.run("validate", "--range", "nope..HEAD").err
+    assert "no commit called" in started.run("validate", "--range=--all").err
+    started.git(
+        "clone", "-q", "--depth=1", "--no-single-branch", started.root.as_uri(), str(tmp_path / "s")
+    )
+    shallow = Repo(tmp_path / "s")
+    for command in (
+        ["validate", "--range", "origin/start.."],
+        ["review", "origin/start"],
+        ["review", "HEAD~"],
+    ):
+        result = shallow.run(*command)
+        assert result.code == 1
+        assert "shallow" in result.err
+
+
+@posix_only
+def test_annotations_and_sarif_are_escaped(repo):
+    repo.write(".meowkit/memory/a,b:100%\n::x y.md", INJECTION)
+    (line,) = repo.run("validate", "--format", "github").out.splitlines()
+    place = "file=.meowkit/memory/a%2Cb%3A100%25%0A%3A%3Ax y.md,line=1"
+    assert line.startswith(f"::error {place},title=instruction-override::an injection")
+    (run,) = json.loads(repo.run("validate", "--format", "sarif").out)["runs"]
+    (result,) = run["results"]
+    uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert uri == ".meowkit/memory/a%2Cb%3A100%25%0A%3A%3Ax%20y.md"
+    assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+
+
+def test_the_push_hook_scans_only_what_the_remote_lacks(started, tmp_path):
+    def push(*arguments):
+        return started.call("git", "push", "origin", *arguments).code
+
+    def commit(*entries):
+        started.store(*entries)
+        started.git("commit", "-qnam", "Change")
+
+    started.git("init", "-q", "--bare", str(tmp_path / "remote"))
+    started.git("remote", "add", "origin", str(tmp_path / "remote"))
+    commit(LEAK)
+    assert push("main") == 0
+    started.run("init")
+    commit(LEAK, entry("Fine"))
+    assert push("main:new-branch") == 0
+    commit(entry("Another", fake_token(1)))
+    commit(entry())
+    assert push("main") == push("main:newer") == push("--force", "main:new-branch") == 1
+    started.git("reset", "-q", "--hard", "start")
+    commit(entry("Rewritten"))
+    assert push("--force", "main") == push(":new-branch") == 0
+
+
+def test_the_real_pre_commit(started, published, tmp_path):
+    def run():
+        command = ("pre-commit", "try-repo", str(published.root), "memkit-validate")
+        return started.call(*command, env={"PRE_COMMIT_HOME": str(tmp_path / "cache")})
+
+    started.store(LEAK)
+    started.git("add", "-A")
+    result = run()
+    assert result.code == 1
+    assert f"{GOTCHAS}:2: vendor-token" in result.out

@@ -1,0 +1,129 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.support import CHECKOUT, SETTINGS, Repo, entry, fake_token, posix_only
+
+LEAK = entry(why=fake_token())
+SOURCE = "https://example.com/memkit.git@v1"
+WORKFLOW = ".github/workflows/memkit.yml"
+
+
+def commit(repo, text, env=None):
+    repo.store(text)
+    repo.git("add", "-A")
+    return repo.call("git", "commit", "-m", "Change", env=env)
+
+
+def test_init_previews_repeats_and_undoes(repo):
+    repo.write(".gitattributes", "*.png binary\r\n*.md merge=union")
+    repo.write("docs/PULL_REQUEST_TEMPLATE.md", "- [ ] Tests\n")
+    repo.write(SETTINGS, "# ours\nmax_lines = 9\n")
+    before = repo.everything()
+    command = ("init", "--github", "--from", SOURCE)
+    assert "+.meowkit/memory/*.md merge=memkit" in repo.run(*command, "--dry-run").out
+    assert repo.everything() == before
+    assert "MISSING  merge driver: memkit init" in repo.run("doctor").out
+
+    assert "spread" in repo.run(*command).out
+    assert repo.run("doctor").code == 0
+    assert "instruction-like text or secrets" in repo.read("docs/PULL_REQUEST_TEMPLATE.md")
+    assert f'"git+{SOURCE}"' in repo.read(WORKFLOW)
+    assert repo.run(*command, "--json").json["changes"] == []
+
+    repo.run("init", "--remove")
+    assert repo.everything() == before
+
+
+@pytest.mark.parametrize(
+    "source", [None, "memkit", "https://example.com/m.git", 'https://a/b@"$(x)']
+)
+def test_the_workflow_never_guesses_where_memkit_is(repo, source):
+    result = repo.run("init", "--github", *(["--from", source] if source else []))
+    assert result.code == 1
+    assert "--from" in result.err
+    assert os.listdir(repo.root) == [".git"]
+
+
+def test_credentials_stay_out_of_the_workflow(repo):
+    repo.run("init", "--github", "--from", SOURCE.replace("//", f"//me:{fake_token()}@"))
+    assert f'"git+{SOURCE}"' in repo.read(WORKFLOW)
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+def test_actionlint_accepts_the_workflows_and_the_action(repo):
+    repo.run("init", "--github", "--from", SOURCE)
+    shutil.copy(CHECKOUT / "action.yml", repo.root)
+    shutil.copy(CHECKOUT / ".github/workflows/ci.yml", repo.root / ".github/workflows")
+    result = repo.call("actionlint")
+    assert result.code == 0, result
+
+
+@posix_only
+@pytest.mark.parametrize("kind", ["shell", "python", "symlink"])
+def test_existing_hooks_keep_running_and_come_back(repo, tmp_path, kind):
+    scripts = {
+        "python": f"#!{sys.executable}\nopen('seen', 'a').write(open(0).read() + '.')",
+    }
+    script = scripts.get(kind, "#!/bin/sh\ncat >> seen; echo . >> seen\nexit 0\n")
+    repo.write(".gitignore", "seen")
+    for hook in ("pre-commit", "pre-push"):
+        path = repo.write(f".git/hooks/{hook}", script)
+        path.chmod(0o755)
+        if kind == "symlink":
+            path.symlink_to(path.rename(repo.root / f".git/{hook}.sh"))
+    before = repo.everything()
+    repo.run("init")
+    assert repo.run("init").out == "nothing to change\n"
+    assert commit(repo, LEAK).code == 1
+    assert commit(repo, entry()).code == 0
+    repo.git("init", "-q", "--bare", str(tmp_path / "remote"))
+    repo.git("push", "-q", str(tmp_path / "remote"), "main")
+    assert repo.read("seen").count(".") == 2
+    assert "refs/heads/main" in repo.read("seen")
+    repo.run("init", "--remove")
+    assert before.items() <= repo.everything().items()
+
+
+@pytest.mark.parametrize("layout", ["worktree", "hooksPath", "husky"])
+def test_hooks_go_where_git_will_run_them(repo, tmp_path, layout):
+    repo.commit()
+    if layout == "worktree":
+        repo.git("worktree", "add", "-q", str(tmp_path / "linked"))
+        repo = Repo(tmp_path / "linked")
+    else:
+        repo.git("config", "core.hooksPath", ".husky/_" if layout == "husky" else "tools/hooks")
+    if layout == "husky":
+        repo.write(".husky/_/pre-commit", "#!/bin/sh\nsh -e .husky/pre-commit\n").chmod(0o755)
+        repo.write(".husky/pre-commit", "echo theirs\n")
+    repo.run("init")
+    assert commit(repo, LEAK).code == 1
+    assert commit(repo, entry()).code == 0
+    assert repo.run("doctor").code == 0
+    if layout == "husky":
+        assert "memkit" not in repo.read(".husky/_/pre-commit")
+
+
+def test_the_merge_hook_blocks_what_a_branch_brings(repo):
+    repo.commit()
+    repo.git("switch", "-qc", "other")
+    commit(repo, LEAK)
+    repo.git("switch", "-q", "main")
+    repo.run("init")
+    assert "vendor-token" in repo.call("git", "merge", "--no-ff", "other").err
+
+
+@posix_only
+def test_a_missing_memkit_skips_visibly_and_a_crash_blocks(repo, tmp_path):
+    repo.run("init")
+    tools = tmp_path / "bin"
+    tools.mkdir()
+    (tools / "git").symlink_to(shutil.which("git"))
+    assert commit(repo, entry(), {"PATH": str(tools), "CI": "true"}).code == 1
+    skipped = commit(repo, entry(), {"PATH": str(tools)})
+    assert (skipped.code, skipped.err[:5]) == (0, "SKIP:")
+    (tools / "memkit").write_text("#!/bin/sh\nexit 70\n")
+    (tools / "memkit").chmod(0o755)
+    assert commit(repo, entry("New"), {"PATH": str(tools)}).code == 1

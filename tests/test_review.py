@@ -1,0 +1,64 @@
+import pytest
+
+from memkit import scan
+from tests.support import INJECTION, SETTINGS, entry, fake_token
+
+OLD = [entry(title, f"The story of {title}.", source=f"src/{title}.py") for title in "ABC"]
+
+
+@pytest.fixture
+def branch(repo):
+    repo.store(*OLD)
+    repo.commit()
+    repo.git("branch", "feature")
+    repo.store(*OLD, entry("Later on main"))
+    repo.commit()
+    repo.git("switch", "-q", "feature")
+    return repo
+
+
+def test_changes_by_entry_since_the_merge_base(branch):
+    branch.store(OLD[0].replace("## A", "## Renamed"), OLD[2], entry("New"))
+    branch.write("src/C.py", "")
+    branch.commit()
+    found = branch.run("review", "--json").json
+    titles = {
+        key: [item["title"] for item in found[key]]
+        for key in ("added", "edited", "removed", "relevant")
+    }
+    assert titles == {"added": ["New"], "edited": ["Renamed"], "removed": ["B"], "relevant": ["C"]}
+    assert found["edited"][0]["before"]["title"] == "A"
+    assert found["findings"] == found["callouts"] == []
+    assert "- ## A " in branch.run("review", "main").out
+
+
+def test_flagged_text_is_withheld_and_a_new_exception_is_called_out(branch):
+    hostile = entry(INJECTION)
+    branch.store(*OLD, hostile, entry("Leak", fake_token()))
+    branch.write(SETTINGS, f'max_lines = 900\nallow = ["{scan(hostile)[0].fingerprint}"]')
+    branch.commit()
+    for flags in ([], ["--json"], ["--format", "markdown"]):
+        result = branch.run("review", *flags)
+        assert result.code == 1
+        assert not any(text in result.out for text in (INJECTION, fake_token()))
+        for text in ("vendor-token", "silences instruction-override", "from 300 to 900"):
+            assert text in result.out
+
+
+def test_stored_text_cannot_leave_its_fence(branch):
+    branch.store(*OLD, entry("New", "<b>@team</b>\n````\ncode\n````"))
+    branch.commit()
+    rows = branch.run("review", "--format", "markdown").out.splitlines()
+    assert rows.index("`````diff") < rows.index("+ Why: <b>@team</b>") < rows.index("`````")
+
+
+@pytest.mark.parametrize("base", ["main", "0" * 40])
+def test_on_github_it_annotates_and_writes_the_summary(branch, tmp_path, base):
+    branch.store(*OLD, entry("Leak", fake_token()))
+    branch.commit()
+    summary = tmp_path / "summary"
+    result = branch.run(
+        "git-hook", "github-actions", base, env={"GITHUB_STEP_SUMMARY": str(summary)}
+    )
+    assert (result.code, result.out.count("::error ")) == (1, 1)
+    assert "### Added (1)" in summary.read_text()
