@@ -69,7 +69,7 @@ def add(draft: files.Draft, entry: Entry, settings: Settings, *, allow_similar: 
     for existing in document.entries:
         if existing.key == entry.key and _lesson(existing) == _lesson(entry):
             return Noted("unchanged", existing)
-    _refuse_duplicate(entry, current.entries, allow_similar)
+    refuse_duplicate(entry, current.entries, allow_similar)
     at = len(document.entries)
     if settings.placement == "spread":  # Two branches then seldom touch the same lines.
         at = int(entry.id, 16) % (at + 1)
@@ -92,8 +92,8 @@ def _update(
     others = [other for other in current.entries if other != old]
     if new.key != old.key or new.why != old.why:
         fresh = [other for other in others if other.key != old.key and not _alike(old, other)]
-        _refuse_duplicate(new, fresh, allow_similar)
-        _refuse_duplicate(new, others if new.key != old.key else [], allow_similar=True)
+        refuse_duplicate(new, fresh, allow_similar)
+        refuse_duplicate(new, others if new.key != old.key else [], allow_similar=True)
     document = current.documents[old.file]
     result = edit.replace(document, old, new)
     warnings += _save(draft, document, result, settings)
@@ -134,7 +134,7 @@ def _alike(entry: Entry, other: Entry) -> bool:
     return same_scope and same_lesson(entry.title, entry.why, other.title, other.why)
 
 
-def _refuse_duplicate(entry: Entry, others: list[Entry], allow_similar: bool) -> None:
+def refuse_duplicate(entry: Entry, others: list[Entry], allow_similar: bool) -> None:
     for other in others:
         if other.key == entry.key:
             raise Refused(

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+import re
+
+import click
+
+from memkit.cli import options, output
+from memkit.importing import plan
+from memkit.text import count
+
+_RANGE = r"\d{1,5}(?:-\d{1,5})?"
+
+
+@click.command(
+    "import",
+    epilog=options.example("memkit import AGENTS.md", "memkit import AGENTS.md --approve 1,4-6"),
+)
+@click.argument("names", metavar="FILE...", nargs=-1)
+@click.option(
+    "--approve", metavar="[N,N-N]", is_flag=False, flag_value="all", help="Write all, or these."
+)
+@options.json_flag
+def command(names: tuple[str, ...], approve: str | None, as_json: bool) -> None:
+    """Bring in rules and decisions from files that you already have.
+
+    It reads AGENTS.md and the like, runbooks, decision records, lessons with front matter, and
+    mulch's JSONL. Without --approve it only previews.
+    """
+    if approve and not re.fullmatch(rf"all|{_RANGE}(?:, ?{_RANGE})*", approve):
+        if not options.path(approve).exists():
+            raise click.UsageError("--approve takes numbers, as in 1,4-6, or nothing for all.")
+        names, approve = (approve, *names), "all"
+    if not names:
+        raise click.UsageError("Give at least one FILE.")
+    project = options.project()
+    found = plan.preview(project, [options.path(name).absolute() for name in names])
+    if approve:
+        found = plan.approve(project, found, None if approve == "all" else _numbers(approve))
+    if as_json:
+        output.as_json(found.as_json())
+    elif approve:
+        output.result(f"imported {count(len(found.written), 'entry', 'entries')}")
+    else:
+        _preview(found)
+
+
+def _numbers(selection: str) -> set[int]:
+    spans = (sorted(map(int, span.split("-"))) for span in selection.split(","))
+    return {number for span in spans for number in range(span[0], span[-1] + 1)}
+
+
+def _preview(found: plan.Imported) -> None:
+    for number, entry in found.candidates.items():
+        output.result(f"{number:3}. {entry.kind}: {entry.title} ({entry.source})")
+    for item in found.rejected:
+        output.result(f"     rejected {item.source}: {item.reason}", dim=True)
+    advice = "; --approve writes them, or --approve 1,3 some" if found.candidates else ""
+    output.message(f"{count(len(found.candidates), 'candidate')}, nothing written{advice}")

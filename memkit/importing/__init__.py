@@ -1,0 +1,1 @@
+"""Bringing in what a team has already written down."""

@@ -1,0 +1,100 @@
+"""Numbering what could be imported, and writing what a person approves."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from memkit import config, files, lint, note, submission
+from memkit.errors import Refused
+from memkit.importing import markdown, mulch
+from memkit.importing.lessons import Lesson
+from memkit.ledger import store
+from memkit.ledger.entry import Entry
+from memkit.project import Project
+from memkit.submission import Submission
+from memkit.text import decode_input, with_newlines
+
+_MAX_BYTES = 1_000_000
+
+
+class Rejection(NamedTuple):
+    source: str
+    reason: str
+
+
+class Imported(NamedTuple):
+    #: By number. Numbers stay the same after some of them have been approved.
+    candidates: dict[int, Entry]
+    rejected: list[Rejection]
+    written: list[Entry]
+
+    def as_json(self) -> dict[str, Any]:
+        unplaced = ("file", "line")
+        candidates = [
+            {"number": number} | {k: v for k, v in entry.as_json().items() if k not in unplaced}
+            for number, entry in self.candidates.items()
+        ]
+        return {
+            "candidates": candidates,
+            "rejected": [item._asdict() for item in self.rejected],
+            "written": [entry.id for entry in self.written],
+        }
+
+
+def preview(project: Project, paths: Sequence[str | os.PathLike[str]]) -> Imported:
+    settings = config.load(project)._replace(max_lines=sys.maxsize)
+    result = Imported({}, [], [])
+    known = store.checkout(files.Draft(project)).entries
+    number = 0
+    for source, lesson in (found for path in paths for found in _lessons(project, path)):
+        try:
+            entry = _entry(lesson, source)
+            submission.check(entry, settings.allow)
+            number += 1
+            note.refuse_duplicate(entry, known, allow_similar=False)
+        except Refused as error:
+            reason = str(error).partition(";")[0]
+            result.rejected.append(Rejection(lint.shown(source), reason))
+        else:
+            result.candidates[number] = entry
+            known.append(entry)
+    return result
+
+
+def approve(project: Project, found: Imported, numbers: Collection[int] | None) -> Imported:
+    """Write these candidates, or all of them. If one is refused, none is written."""
+    for number in set(numbers or ()) - found.candidates.keys():
+        raise Refused(f"there is no candidate {number}; run it without --approve to see them")
+    chosen = [entry for n, entry in found.candidates.items() if numbers is None or n in numbers]
+    settings = config.load(project)
+
+    def plan(draft: files.Draft) -> list[Entry]:
+        return [note.add(draft, entry, settings, allow_similar=True).entry for entry in chosen]
+
+    return found._replace(written=files.transact(project, plan) if chosen else [])
+
+
+def _lessons(project: Project, path: str | os.PathLike[str]) -> Iterator[tuple[str, Lesson]]:
+    name = project.name(os.path.realpath(project.root / path))
+    if name is None:
+        raise Refused(f"{path} is outside the project, so no teammate could check it; copy it in")
+    data = files.read(project, name)
+    if data is None:
+        raise Refused(f"{name} does not exist")
+    if len(data) > _MAX_BYTES:
+        raise Refused(f"{name} is larger than 1 MB; split it")
+    reader = mulch if name.endswith(".jsonl") else markdown
+    for lesson in reader.lessons(with_newlines(decode_input(data, name)), name):
+        yield f"{name}:{lesson.line}", lesson
+
+
+def _entry(lesson: Lesson, source: str) -> Entry:
+    if lesson.objection:
+        raise Refused(lesson.objection)
+    title = lesson.heading()
+    dated = f"## <!-- {lesson.date} -->" if lesson.date else ""
+    given = Submission(dated, title, lesson.reason(), lesson.triggers() or title, source)
+    return note.dated(given.entry(store.file_of(lesson.kind)))
