@@ -13,9 +13,14 @@ def main() -> None:
     # A run is short and makes few cycles. Collecting them would take a tenth of its time.
     gc.set_threshold(200_000)
     try:
-        from memkit.cli import run
+        if sys.argv[1:2] == ["hook"]:  # It runs on every prompt and call, so it skips click.
+            from memkit.hosts import hook
 
-        run()
+            hook.run(sys.argv[2:])
+        else:
+            from memkit import cli
+
+            cli.run()
     finally:
         gc.freeze()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,15 @@ from memkit.project import SETTINGS, Project
 from memkit.text import decode_input, with_newlines
 
 
+class CallRule(NamedTuple):
+    """A `[[rules]]` item: what an agent's hook does when a tool call matches."""
+
+    message: str
+    action: str = "warn"
+    tool: str = "*"
+    match: str = ""
+
+
 class Settings(NamedTuple):
     max_lines: int = 300
     stale_days: int = 180
@@ -18,6 +28,7 @@ class Settings(NamedTuple):
     placement: str = "append"
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    rules: tuple[CallRule, ...] = ()
     #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
     unknown: tuple[str, ...] = ()
 
@@ -76,11 +87,33 @@ def _fingerprints(value: object) -> frozenset[str]:
     return frozenset(item.strip().lower() for item in value)
 
 
+def _rules(value: object) -> tuple[CallRule, ...]:
+    if not isinstance(value, list):
+        raise ValueError("a list of [[rules]] tables")
+    return tuple(_rule(item, number) for number, item in enumerate(value, 1))
+
+
+def _rule(item: Any, number: int) -> CallRule:
+    try:
+        rule = CallRule(**item)
+        for pattern in (rule.match, rule.tool if rule.tool != "*" else ""):
+            re.compile(pattern)
+    except (TypeError, re.error):
+        rule = None
+    if not rule or rule.action not in ("warn", "deny") or not isinstance(rule.message, str):
+        raise ValueError(
+            'tables with a message, an action of "warn" or "deny", and regular expressions'
+            f" for tool and match; number {number} is not"
+        )
+    return rule
+
+
 _READERS: dict[str, Callable[[object], Any]] = {
     "max_lines": _positive,
     "stale_days": _positive,
     "allow": _fingerprints,
     "placement": _placement,
+    "rules": _rules,
     "semantic": _switch,
     "semantic_model": _text,
 }

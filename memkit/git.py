@@ -149,10 +149,10 @@ class Git:
     def tracked(self) -> list[str]:
         return self._items("ls-files", "-z")
 
-    def changed(self) -> list[str]:
+    def changed(self, *folders: str) -> list[str]:
         """Staged, unstaged and untracked paths. A rename gives both of its names."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return [row[3:] for row in self._items("status", *options)]
+        return [row[3:] for row in self._items("status", *options, "--", *folders)]
 
     def ending_in(self, tails: Iterable[str]) -> list[str]:
         """Files in any folder, tracked or not, whose path ends in one of `tails`."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from memkit import guard, rules
+from memkit import rules
 from memkit.errors import Refused
 from memkit.ledger import dates, edit, store, syntax
 from memkit.ledger.entry import LABELS, MAX_ENTRY_BYTES, REQUIRED, Document, Entry
@@ -83,6 +83,8 @@ def guarded(
     about: Entry | str, file: str = "", line: int = 1, allow: Container[str] = ()
 ) -> list[Finding]:
     """The guard's findings on an entry or a text that starts at `line`."""
+    from memkit import guard  # A hook that finds no entry has nothing to scan.
+
     text = about if isinstance(about, str) else about.text
     alarms = guard.check(text) if text.strip("\r\n") else []
     by_rule = {rule: finding(rule, file, about=about) for rule in {rule for rule, _ in alarms}}
@@ -100,6 +102,13 @@ def hazards(entry: Entry, allow: Container[str]) -> list[Finding]:
 def shown(text: str) -> str:
     """`text`, unless the guard objects to it. For names and messages that come from outside."""
     return WITHHELD if any(item.is_unsafe for item in guarded(text)) else text
+
+
+def safe_message(message: str) -> str:
+    """A refusal can quote an argument, and an argument can hold anything."""
+    if shown(message) == message:
+        return message
+    return "an argument is wrong, and is not repeated because the guard flags it"
 
 
 def conflicts(document: Document) -> Iterator[Finding]:

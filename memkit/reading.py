@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from memkit import config, lint, rules
@@ -29,17 +30,29 @@ class Reader:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.store = store.read(project)
-        self.warnings = [str(error) for error in self.store.damage]
         self.withheld = 0
+        self._notes: list[str] = []
+
+    @cached_property
+    def settings(self) -> config.Settings:
         try:
-            self.settings = config.load(project)
+            return config.load(self.project)
         except Refused as error:
-            self.settings = config.Settings()
-            self.warnings.append(f"{error}; using the default settings")
-        for document in self.store.documents.values():
-            for item in (*lint.conflicts(document), *lint.form(document)):
-                if item.rule != rules.ENTRY_TOO_LARGE.name:
-                    self.warnings.append(f"{item.file}:{item.line}: {item.rule} {item.message}")
+            self.warn(f"{error}; using the default settings")
+            return config.Settings()
+
+    def warn(self, text: str) -> None:
+        self._notes.append(text)
+
+    @property
+    def warnings(self) -> list[str]:
+        faults = (
+            f"{item.file}:{item.line}: {item.rule} {item.message}"
+            for document in self.store.documents.values()
+            for item in (*lint.conflicts(document), *lint.form(document))
+            if item.rule != rules.ENTRY_TOO_LARGE.name
+        )
+        return [*map(str, self.store.damage), *faults, *self._notes]
 
     def entries(self, kind: str | None = None) -> list[Entry]:
         """Unscreened: pass each through `admits` before showing it."""
@@ -51,7 +64,7 @@ class Reader:
         """Whether an entry may be shown. One that may not is counted, and warned about."""
         if objection := self._objection(entry):
             self.withheld += 1
-            self.warnings.append(objection)
+            self.warn(objection)
         return not objection
 
     def screened(self, entries: Iterable[Entry]) -> Listing:

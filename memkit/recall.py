@@ -81,7 +81,8 @@ def recall(
 ) -> Recalled:
     """The budget applies to the result as `render` gives it."""
     reader = Reader(project)
-    return select(reader, matches(reader, question, progress), question, render)
+    found = select(reader, matches(reader, question, progress), question, render)
+    return found._replace(warnings=reader.warnings)
 
 
 def matches(reader: Reader, question: Question, progress: Progress = iter) -> list[Hit]:
@@ -118,7 +119,7 @@ def select(
         hits.append(hit)
     usage.record(reader.project, (hit.entry.id for hit in hits))
     omitted = len(found) - len(hits) - reader.withheld
-    return Recalled(hits, omitted, reader.withheld, reader.warnings)
+    return Recalled(hits, omitted, reader.withheld, [])
 
 
 def searchable(entry: Entry) -> tuple[str, str]:
@@ -146,7 +147,7 @@ def _ranked(
         if question.semantic:
             raise
         # The setting is the team's, and a teammate without the model still deserves an answer.
-        reader.warnings.append(f"matching by words alone: {error}")
+        reader.warn(f"matching by words alone: {error}")
         return lexical
 
 

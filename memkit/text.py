@@ -97,3 +97,11 @@ def tokens(text: str) -> int:
     """About how many tokens a model needs: one for four ASCII characters, or for any other."""
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain // 4) + len(text) - plain
+
+
+def fenced(text: str, language: str) -> str:
+    """`text` in a code fence that nothing in it can close."""
+    fence = "```"
+    while fence in text:
+        fence += "`" * (len(fence) // 3)
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -9,7 +9,14 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 PYTHON = CHECKOUT / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
 STEPS = [
-    ["pip", "install", "--quiet", "--disable-pip-version-check", "--editable", ".[dev,semantic]"],
+    [
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--editable",
+        ".[dev,mcp,semantic]",
+    ],
     ["ruff", "check", "."],
     ["ruff", "format", "--check", "."],
     ["mypy"],

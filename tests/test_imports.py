@@ -37,3 +37,11 @@ def test_heavy_imports(repo, arguments, stdin, allowed):
 
 def test_detect_secrets_loads_only_for_suspect_text(repo):
     assert "detect_secrets" in heavy_imports(repo, "note", "gotchas", stdin=entry(why=fake_token()))
+
+
+@pytest.mark.parametrize(
+    ("event", "payload"), [("UserPromptSubmit", '{"prompt": "vacuum"}'), ("PreToolUse", "{}")]
+)
+def test_a_hook_loads_none(repo, event, payload):
+    repo.store(entry())
+    assert heavy_imports(repo, "hook", "claude", event, stdin=payload) == set()

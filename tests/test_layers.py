@@ -8,11 +8,22 @@ import memkit
 from tests.support import CHECKOUT
 
 LAYERS = [
-    {"errors", "project", "text", "files", "config", "git", "rules"},
+    {"errors", "project", "text", "files", "config", "git", "rules", "front_matter"},
     {"ledger", "guard", "search"},
-    {"lint", "paths", "reading", "submission", "usage", "note", "recall", "upkeep", "wiring"},
+    {
+        "lint",
+        "paths",
+        "reading",
+        "submission",
+        "usage",
+        "note",
+        "recall",
+        "upkeep",
+        "wiring",
+        "importing",
+    },
     {"memory"},
-    {"cli", "__init__", "__main__"},
+    {"cli", "hosts", "__init__", "__main__"},
 ]
 SURFACES = LAYERS[-1]
 SOURCES = sorted((CHECKOUT / "memkit").rglob("*.py"))

@@ -19,6 +19,7 @@ SECTIONS = {
     "Core": ("note", "recall", "validate", "prune"),
     "Browse": ("list", "show"),
     "Git": ("init", "review", "resolve", "doctor"),
+    "Agents": ("setup", "mcp", "import"),
 }
 #: What git calls. Installed hooks and settings name these, so they are kept like any other.
 PLUMBING = ("git-hook", "merge-driver")
@@ -68,12 +69,9 @@ def _failures_explained(context: click.Context) -> Iterator[None]:
 
 
 def _screened(message: str) -> str:
-    """A message can quote an argument, and an argument can hold anything."""
-    from memkit.lint import shown
+    from memkit.lint import safe_message
 
-    if shown(message) == message:
-        return message
-    return "an argument is wrong, and is not repeated because the guard flags it"
+    return safe_message(message)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

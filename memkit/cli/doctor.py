@@ -3,6 +3,7 @@ from __future__ import annotations
 import click
 
 from memkit.cli import options, output
+from memkit.hosts import setup
 from memkit.wiring.doctor import checks
 
 
@@ -10,7 +11,7 @@ from memkit.wiring.doctor import checks
 @options.json_flag
 def command(as_json: bool) -> None:
     """Report what is wired up in this clone, and how to fix the rest."""
-    found = list(checks(options.project()))
+    found = [*checks(options.project()), *setup.checks(options.project())]
     ok = all(check.ok or check.optional for check in found)
     if as_json:
         output.as_json({"ok": ok, "checks": [check._asdict() for check in found]})

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import difflib
-import re
 from collections.abc import Iterator
 
 import click
@@ -9,7 +8,7 @@ import click
 from memkit.cli import findings, options, output
 from memkit.ledger.pairing import substance
 from memkit.reading import DATA_LABEL
-from memkit.text import one_line, printable
+from memkit.text import fenced, one_line, printable
 from memkit.upkeep.review import Item, Review, review
 from memkit.upkeep.validate import Report
 
@@ -56,8 +55,7 @@ def markdown(found: Review) -> str:
         body = printable("\n".join(rows))
         if len(body) > _MOST_CHARACTERS_A_SECTION:
             body = body[:_MOST_CHARACTERS_A_SECTION] + "\n[cut: run `memkit review` for the rest]"
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", body)))
-        parts.append(f"### {title}\n\n{fence}diff\n{body}\n{fence}")
+        parts.append(f"### {title}\n\n{fenced(body, 'diff')}")
     return "\n\n".join(
         ["## Memory review", DATA_LABEL if parts else "No changes to memory.", *parts]
     )

@@ -12,7 +12,7 @@ from memkit.git import Git
 from memkit.lint import Finding
 from memkit.project import HOME, Project
 from memkit.rules import RULES
-from memkit.upkeep.snapshots import History, Snapshot
+from memkit.upkeep.snapshots import History, Snapshot, working
 from memkit.upkeep.validate import Report, examine, report, working_tree
 
 _UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
@@ -39,13 +39,25 @@ def check(
 
 def in_index(project: Project, *, memory_only: bool = False) -> list[Finding]:
     git = repository(project)
-    history = History(git)
-    index = history.staged()
+    index = History(git).staged()
     found = list(examine(index, index.settings(), memory_only=memory_only))
+    return _with_cap_excused(git, index, found)
+
+
+def before_shipping(project: Project) -> Report:
+    """The index, and the working files that a compound command could add to it."""
+    git = repository(project)
+    found = working_tree(project)
+    ignored = git.ignored({item.file for item in found}) if found else set()
+    found = [item for item in found if item.file not in ignored]
+    return report([*in_index(project), *_with_cap_excused(git, working(project), found)])
+
+
+def _with_cap_excused(git: Git, snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
     if not any(item.rule == rules.OVER_CAP.name for item in found):
         return found
-    parents = [history.at(commit) for commit in git.next_parents()]
-    return [_excused(item) if _is_inherited(item, index, parents) else item for item in found]
+    parents = [History(git).at(commit) for commit in git.next_parents()]
+    return [_excused(item) if _is_inherited(item, snapshot, parents) else item for item in found]
 
 
 def _is_inherited(item: Finding, index: Snapshot, parents: list[Snapshot]) -> bool:

@@ -111,8 +111,11 @@ def _setting_changes(then: Snapshot, now: Snapshot) -> Iterator[str]:
             yield f"The allow list gains {fingerprint}, which silences {effect}"
     for fingerprint in sorted(old.allow - new.allow):
         yield f"The allow list loses {fingerprint}"
+    for verb, these, others in (("gain", new.rules, old.rules), ("lose", old.rules, new.rules)):
+        for rule in (rule for rule in these if rule not in others):
+            yield f"The rules {verb} one: {rule.action} {rule.tool} {rule.match}: {rule.message}"
     for key in Settings._fields:
-        if key != "allow" and getattr(old, key) != getattr(new, key):
+        if key not in ("allow", "rules") and getattr(old, key) != getattr(new, key):
             yield f"The setting {key} changes from {getattr(old, key)} to {getattr(new, key)}"
 
 

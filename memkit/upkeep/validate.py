@@ -93,11 +93,13 @@ def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | 
 
 def _settings(snapshot: Snapshot) -> Iterator[Finding]:
     try:
-        unknown = config.parse(snapshot.read(SETTINGS)).unknown
+        settings = config.parse(snapshot.read(SETTINGS))
     except Unreadable as error:
         yield lint.finding(rules.BAD_SETTINGS, SETTINGS, error.line, error.cause)
         return
-    for key in unknown:
+    for rule in settings.rules:  # Hooks pass these on to agents.
+        yield from lint.guarded(rule.message, SETTINGS, allow=settings.allow)
+    for key in settings.unknown:
         message = f"{lint.shown(key)}: {rules.UNKNOWN_SETTING.advice}"
         yield lint.finding(rules.UNKNOWN_SETTING, SETTINGS, 1, message, key)
 

@@ -18,11 +18,17 @@ NOTE = (
     "## VACUUM fails inside transaction {0}\nWhy: the driver opens one, and job {0} died."
     "\nApply when: VACUUM, sqlite maintenance\nSource: src/db/maintenance.py\n"
 )
+PROMPT = '{"session_id": "{0}", "prompt": "why are the table borders wrong after merging cells?"}'
+READ = '{"tool_name": "Read", "tool_input": {"file_path": "lib/unknown.c"}}'
 
 
 def cases(scripts):
     """By name: a command, and its stdin with `{0}` for the round."""
     memkit = scripts / "memkit"
+
+    def hook(event):
+        return [memkit, "hook", "claude", event]
+
     return {
         "python -c pass": ([scripts / "python", "-c", "pass"], ""),
         "grep -riE": (["grep", "-riE", "table|borders", ".meowkit/memory"], ""),
@@ -30,6 +36,9 @@ def cases(scripts):
         "recall, a typo": ([memkit, "recall", "turbo", "typechek", "flaky"], ""),
         "note": ([memkit, "note", "gotchas"], NOTE),
         "validate --memory": ([memkit, "validate", "--memory"], ""),
+        "hook, with a recall": (hook("UserPromptSubmit"), PROMPT),
+        "hook, a read that no entry covers": (hook("PreToolUse"), READ),
+        "hook, another tool": (hook("PreToolUse"), '{"tool_name": "WebSearch"}'),
     }
 
 

@@ -1,0 +1,3 @@
+"""Coding agents' hosts: their hooks, their project files, and MCP. Nothing here imports click."""
+
+NAMES = ("claude", "codex", "gemini", "cursor", "copilot", "agy")

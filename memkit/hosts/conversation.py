@@ -1,0 +1,80 @@
+"""What one conversation has been shown: a disposable log, which hooks append to with no lock."""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+from contextlib import suppress
+
+from memkit import files
+from memkit.errors import Refused
+from memkit.project import HOME, LOCAL, Project
+
+_FOLDER = f"{LOCAL}/conversations"
+_QUIET_PROMPTS = 10
+_KEPT_SECONDS = 30 * 86400
+
+
+def digest(text: str) -> str:
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+class Conversation:
+    def __init__(self, project: Project, name: str) -> None:
+        self._project = project
+        self._file = f"{_FOLDER}/{digest(name)}"
+        self._rows = self._read()
+
+    def _read(self) -> list[list[str]]:
+        with suppress(Refused):
+            text = (files.read(self._project, self._file) or b"").decode(errors="replace")
+            return [row for line in text.splitlines() if len(row := line.split()) == 3]
+        return []
+
+    def add(self, kind: str, *values: str) -> None:
+        rows = [[kind, value, str(os.getpid())] for value in values]
+        self._rows += rows
+        if rows and self._project.has(HOME):  # A hook never starts a store.
+            with suppress(OSError, Refused):
+                data = "".join(" ".join(row) + "\n" for row in rows).encode()
+                files.append_local(self._project, self._file, data)
+
+    def values(self, kind: str) -> list[str]:
+        return [value for row_kind, value, _ in self._rows if row_kind == kind]
+
+    def recent(self) -> dict[str, str]:
+        """What was shown since the last compaction and within ten prompts, and by which process."""
+        shown: dict[str, str] = {}
+        prompts = 0
+        for kind, value, process in reversed(self._rows):
+            prompts += kind == "prompt"
+            if kind == "compacted" or prompts > _QUIET_PROMPTS:
+                break
+            if kind == "shown":
+                shown[value] = process
+        return shown
+
+    def claim(self, names: list[str]) -> list[str]:
+        """Mark these as shown, and return those that a parallel hook did not take first."""
+        if not names:
+            return []
+        self.add("shown", *names)
+        self._rows = self._read() or self._rows
+        owners = self.recent()
+        return [name for name in names if owners.get(name, str(os.getpid())) == str(os.getpid())]
+
+    def waiting(self) -> list[str]:
+        """What came up at a moment when the host could not deliver it."""
+        names: list[str] = []
+        for kind, value, _ in self._rows:
+            names = [] if kind == "delivered" else [*names, value] if kind == "waiting" else names
+        return names
+
+    def forget_old_ones(self) -> None:
+        with suppress(OSError, Refused):
+            exists = files.folder_exists(self._project, _FOLDER)
+            for log in self._project.path(_FOLDER).iterdir() if exists else ():
+                if time.time() - log.stat().st_mtime > _KEPT_SECONDS:
+                    log.unlink()

@@ -1,0 +1,92 @@
+"""The entries that apply at a moment, and the text in which an agent gets them."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from memkit import paths, recall
+from memkit.hosts import events
+from memkit.hosts.conversation import Conversation
+from memkit.hosts.events import Event
+from memkit.hosts.shell import Command
+from memkit.ledger.entry import Entry
+from memkit.reading import DATA_LABEL, Reader
+from memkit.recall import Hit, Question, Recalled
+from memkit.text import fenced
+
+_HINT = Question(limit=3, budget=500)
+_LONGEST_QUERY = 20_000
+_LONGEST_TRIGGER = 4
+
+
+def for_text(reader: Reader, text: str) -> list[Hit]:
+    """Never by meaning: loading a model would stall every prompt."""
+    if len(text) > _LONGEST_QUERY:
+        text = f"{text[: _LONGEST_QUERY // 2]}\n{text[-_LONGEST_QUERY // 2 :]}"
+    return recall.matches(reader, Question(text.replace("|", " "), strict=True, semantic=False))
+
+
+def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Hit]:
+    named = [os.path.join(event.cwd, path) for path in event.call.paths]
+    operands = (path for c in commands for path in c.paths([*c.operands, *c.redirects])[:20])
+    named += [path for path in operands if event.call.kind == events.SHELL and os.path.isfile(path)]
+    names = [name for path in named if (name := reader.project.name(path))]
+    run = [c for c in commands if c.program not in ("memkit", "mewkit", "cd")]
+    line = " ".join(word for command in run for word in (command.program, *command.arguments))
+    used = _words(line)
+    scores = (
+        (entry, paths.closeness(reader.project, entry, names) + _triggered(entry, used))
+        for entry in reader.entries()
+    )
+    return sorted((Hit(*pair) for pair in scores if pair[1]), key=lambda hit: -hit.score)
+
+
+def by_id(reader: Reader, ids: list[str]) -> list[Hit]:
+    entries = {entry.id: entry for entry in reader.entries()} if ids else {}
+    return [Hit(entries[name], 0) for name in ids if name in entries]
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"[\w+]+", text.lower())}
+
+
+def _triggered(entry: Entry, used: set[str]) -> float:
+    """Whether a command holds all of one keyword, or one backticked span, of Apply when."""
+    text = entry.apply_when
+    if not used or used.isdisjoint(_words(text)):
+        return 0
+    from memkit.search.everyday import STOP_WORDS
+
+    sizes = [0]
+    for trigger in (*re.split("[,;\n]", text), *re.findall("`([^`]+)`", text)):
+        filler = STOP_WORDS | {"run", "running", "using", "calling"}
+        wanted = _words(" ".join(w for w in trigger.lower().split() if w not in filler))
+        sizes += [len(wanted)] * (wanted <= used and len(wanted) <= _LONGEST_TRIGGER)
+    return max(sizes)
+
+
+def deliver(reader: Reader, found: list[Hit], conversation: Conversation) -> str:
+    """The best of `found` that this conversation has not seen lately."""
+    recent = conversation.recent()
+    fresh = list({hit.entry.id: hit for hit in found if hit.entry.id not in recent}.values())
+    chosen = recall.select(reader, fresh, _HINT, _fenced)
+    if chosen.hits:
+        ours = conversation.claim([hit.entry.id for hit in chosen.hits])
+        hits = [hit for hit in chosen.hits if hit.entry.id in ours]
+        return _fenced(chosen._replace(hits=hits)) if hits else ""
+    too_long = [hit.entry.id for hit in fresh[: chosen.withheld + 1] if reader.admits(hit.entry)]
+    return "".join(
+        f"memkit: an entry applies here and is too long for a hint; `memkit show {name}` has it."
+        for name in conversation.claim(too_long[:1])
+    )
+
+
+def _fenced(found: Recalled) -> str:
+    """In backticks, since Gemini would mangle a tag."""
+    rows = [DATA_LABEL, fenced("\n\n".join(hit.as_text() for hit in found.hits), "memkit")]
+    if found.omitted:
+        rows.append(f"{found.omitted} more left out; `memkit recall` finds them.")
+    if found.withheld:
+        rows.append(f"{found.withheld} withheld by the guard.")
+    return "\n".join(rows)

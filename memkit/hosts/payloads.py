@@ -1,0 +1,83 @@
+"""Reading a hook's input. Hosts mostly differ in how they spell the same keys."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from memkit.hosts import events
+from memkit.hosts.events import Call, Event
+
+Payload = dict[str, Any]
+
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
+_MORE_PATH_KEYS = ("TargetFile", "AbsolutePath")
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
+#: Codex gives no exit code, so a failure has to look like one.
+_LOOKS_FAILED = (
+    r"(?i)error\b|exception\b|\b(?:fail(?:ed|ure|s)?|fatal|panic(?:ked)?|traceback|denied|refused"
+    r"|cannot|could not|unable to|not found|no such|timed out|abort(?:ed)?|segmentation)\b"
+)
+_ALL_IS_WELL = r"(?i)\b(?:0|no) (?:errors?|fail(?:ed|ures?)?)\b"
+
+
+def event(moment: str, payload: Payload) -> Event:
+    roots = payload.get("workspace_roots") or payload.get("workspacePaths") or ["."]
+    call = _call(payload)
+    text = ""
+    if moment == events.START and payload.get("source") in ("compact", "clear"):
+        moment = events.COMPACT
+    elif moment == events.PROMPT:
+        text = _first(payload, "prompt", "lastUserInput").rpartition("</hook_context>")[2]
+    elif moment in (events.AFTER, events.FAILED):
+        text = "" if payload.get("is_interrupt") or call.kind != events.SHELL else _error(payload)
+        moment = events.FAILED if text else events.AFTER
+    return Event(
+        moment=moment,
+        conversation=_first(
+            payload, "conversation_id", "conversationId", "session_id", "sessionId"
+        ),
+        cwd=_first(payload, "cwd") or str(roots[0]),
+        call=call,
+        text=text.strip(),
+        is_repeat=any(map(payload.get, ("stop_hook_active", "loop_count", "continuationActive"))),
+    )
+
+
+def _first(table: Any, *keys: str) -> str:
+    values = map(table.get, keys) if isinstance(table, dict) else ()
+    return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def _call(payload: Payload) -> Call:
+    nested = payload.get("toolCall") or {}
+    tool = _first(payload, "tool_name", "toolName") or _first(nested, "name")
+    arguments = payload.get("tool_input") or payload.get("toolArgs") or nested.get("args") or {}
+    if isinstance(arguments, str):
+        arguments = json.loads(arguments) if arguments[0] == "{" else {"input": arguments}
+    command = _first(arguments, "command", "CommandLine", "cmd")
+    kind = events.READ if command == "view" else events.kind_of(tool)
+    parts = [arguments, *arguments.get("replacements", ())]
+    paths = [path for part in parts if (path := _first(part, *_PATH_KEYS, *_MORE_PATH_KEYS))]
+    patch = _first(arguments, "patch", "input") or command
+    if "*** Begin Patch" in patch and "apply_patch" in (tool, *command.split()[:8]):
+        kind, paths = events.EDIT, re.findall(_PATCHED_FILE, patch)
+    if kind == events.SHELL and (folder := _first(arguments, "workdir", "dir_path", "Cwd")):
+        command = f"cd {json.dumps(folder, ensure_ascii=False)}\n{command}"
+    return Call(tool, kind, command if kind == events.SHELL else "", tuple(paths), arguments)
+
+
+def _error(payload: Payload) -> str:
+    """What a command printed, if it failed."""
+    if error := _first(payload, "error", "error_message"):
+        return re.sub(r"^Exit code \d+", "", error)
+    result = next(
+        filter(None, map(payload.get, ("tool_response", "toolResult", "tool_output"))), ""
+    )
+    output = result if isinstance(result, str) else _first(result, "llmContent", "textResultForLlm")
+    if code := re.search(r'(?i)exit(?:ed with)?[ _]?code"?:? ?(\d+)', output):
+        noise = r"(?m)</?untrusted_context>|^Output:|^(?:Exit Code|Process Group PGID):.*"
+        return re.sub(noise, "", output) if int(code[1]) else ""
+    is_bare = isinstance(result, str)
+    return output if is_bare and re.search(_LOOKS_FAILED, re.sub(_ALL_IS_WELL, "", output)) else ""

@@ -1,0 +1,63 @@
+"""The MCP tools' result types. They have the keys of the command line's JSON."""
+
+from pydantic import BaseModel, ConfigDict
+
+from memkit.reading import DATA_LABEL
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class Entry(Result):
+    id: str
+    kind: str
+    title: str
+    date: str | None
+    why: str
+    apply_when: str
+    source: str
+    file: str
+    line: int
+
+
+class Hit(Entry):
+    score: float
+    source_gone: list[str]
+
+
+class Hits(Result):
+    notice: str = DATA_LABEL
+    hits: list[Hit]
+    omitted: int
+    withheld: int
+
+
+class Noted(Entry):
+    action: str
+    warnings: list[str]
+
+
+class Finding(Result):
+    rule: str
+    level: str
+    file: str
+    line: int
+    message: str
+    fingerprint: str
+
+
+class Report(Result):
+    ok: bool
+    findings: list[Finding]
+
+
+class Candidate(Result):
+    id: str
+    title: str
+    reason: str
+    detail: str
+
+
+class Candidates(Result):
+    candidates: list[Candidate]

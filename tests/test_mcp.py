@@ -1,0 +1,52 @@
+"""The SDK's client against the real server, over stdio."""
+
+import asyncio
+import os
+import sys
+
+import pytest
+
+from tests.support import entry, fake_token
+
+mcp = pytest.importorskip("mcp", reason="needs the mcp extra")
+
+
+def converse(repo, talk):
+    async def main():
+        arguments = ["-m", "memkit", "-C", str(repo.root), "mcp"]
+        server = mcp.StdioServerParameters(
+            command=sys.executable, args=arguments, env=dict(os.environ)
+        )
+        async with mcp.Client(server) as client:
+
+            async def call(tool, /, **arguments):
+                result = await client.call_tool(tool, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            await talk(client, call)
+
+    asyncio.run(main())
+
+
+def test_memory_tools(repo):
+    repo.store(entry("Stale", day=400))
+    fields = {"kind": "gotchas", "title": "Pin gcc", "apply_when": "gcc", "source": "PR #1"}
+
+    async def talk(client, call):
+        for tool in (await client.list_tools()).tools:
+            assert tool.output_schema
+            assert not tool.annotations.destructive_hint
+            assert not {"remove", "run", "check"} & tool.input_schema["properties"].keys()
+        assert (await call("note", why="13 miscompiles.", **fields))["action"] == "appended"
+        refusal = await call("note", why=fake_token(), **fields)
+        assert "vendor-token" in refusal
+        assert fake_token() not in refusal
+        (hit,) = (await call("recall", query="gcc"))["hits"]
+        assert (await call("show", id=hit["id"]))["why"] == "13 miscompiles."
+        assert "no entry has" in await call("show", id="zzz")
+        assert await call("validate") == {"ok": True, "findings": []}
+        assert [item["title"] for item in (await call("prune_candidates"))["candidates"]] == [
+            "Stale"
+        ]
+
+    converse(repo, talk)
