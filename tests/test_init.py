@@ -23,7 +23,7 @@ def test_init_previews_repeats_and_undoes(repo):
     repo.write(SETTINGS, "# ours\nmax_lines = 9\n")
     before = repo.everything()
     command = ("init", "--github", "--from", SOURCE)
-    assert "+.meowkit/memory/*.md merge=memkit" in repo.run(*command, "--dry-run").out
+    assert "+.meowkit/memory/gotchas.md merge=memkit" in repo.run(*command, "--dry-run").out
     assert repo.everything() == before
     assert "MISSING  merge driver: memkit init" in repo.run("doctor").out
 
@@ -67,7 +67,9 @@ def test_existing_hooks_keep_running_and_come_back(repo, tmp_path, kind):
     scripts = {
         "python": f"#!{sys.executable}\nopen('seen', 'a').write(open(0).read() + '.')",
     }
-    script = scripts.get(kind, "#!/bin/sh\ncat >> seen; echo . >> seen\nexit 0\n")
+    script = scripts.get(
+        kind, '#!/bin/sh\ncat >> seen; echo "$0." | sed s/.*pre-// >> seen\nexit 0\n'
+    )
     repo.write(".gitignore", "seen")
     for hook in ("pre-commit", "pre-push"):
         path = repo.write(f".git/hooks/{hook}", script)
@@ -96,7 +98,8 @@ def test_hooks_go_where_git_will_run_them(repo, tmp_path, layout):
     else:
         repo.git("config", "core.hooksPath", ".husky/_" if layout == "husky" else "tools/hooks")
     if layout == "husky":
-        repo.write(".husky/_/pre-commit", "#!/bin/sh\nsh -e .husky/pre-commit\n").chmod(0o755)
+        for hook in ("pre-commit", "pre-merge-commit", "pre-push"):
+            repo.write(f".husky/_/{hook}", f"#!/bin/sh\nsh -e .husky/{hook}\n").chmod(0o755)
         repo.write(".husky/pre-commit", "echo theirs\n")
     repo.run("init")
     assert commit(repo, LEAK).code == 1
@@ -104,6 +107,8 @@ def test_hooks_go_where_git_will_run_them(repo, tmp_path, layout):
     assert repo.run("doctor").code == 0
     if layout == "husky":
         assert "memkit" not in repo.read(".husky/_/pre-commit")
+        shutil.rmtree(repo.root / ".husky/_")
+        assert "MISSING  pre-commit hook: npx husky" in repo.run("doctor").out
 
 
 def test_the_merge_hook_blocks_what_a_branch_brings(repo):

@@ -66,6 +66,12 @@ CLEAN = {
         joined("# 1\n", A, "# Later\n", B),
         joined("# 2\n", A, "# Later\n", B),
     ),
+    "a new section": (
+        A,
+        joined(A, "# Obsolete\n", B),
+        joined(A, C),
+        joined(A, C, "# Obsolete\n", B),
+    ),
     "line endings": (A, A.replace("\n", "\r\n"), joined(A, B), joined(A, B).replace("\n", "\r\n")),
     "no final newline": (A.rstrip(), joined(A, B).rstrip(), joined(A, C).rstrip(), joined(A, B, C)),
     "both keep it": (A, A + "Reviewed: 1\n", A + "Reviewed: 2\n", A + "Reviewed: 1, 2\n"),
@@ -110,7 +116,14 @@ B1, B2 = B.replace("story", "tale"), B.replace("story", "saga")
 
 @pytest.mark.parametrize("driver", [True, False])
 @pytest.mark.parametrize(
-    ("base", "ours", "theirs"), [([B], B1, B2), ([B], B1, ""), ([B], "", B2), ([], B1, B2)]
+    ("base", "ours", "theirs"),
+    [
+        ([B], B1, B2),
+        ([B], B1, ""),
+        ([B], "", B2),
+        ([], B1, B2),
+        ([B], B.replace("## B", "## B on arm").replace("B.", "B on arm."), ""),
+    ],
 )
 def test_a_real_disagreement_marks_that_entry_alone(repo, driver, base, ours, theirs):
     if driver:
@@ -200,3 +213,39 @@ def test_random_histories_through_git(wired):
     wired.commit()
     ends = Counter(histories.play(wired, seed) for seed in range(25))
     assert ends.keys() == {"right", "real conflict"}
+
+
+def test_a_new_title_that_the_other_side_added_is_a_disagreement():
+    result = merge(A, A.replace("## A", "## B"), joined(A, B), by_line=None)
+    assert [(block.ours, block.theirs) for block in result.conflicts] == [
+        (A.replace("## A", "## B"), B)
+    ]
+
+
+def test_an_entry_may_hold_a_rule_that_looks_like_a_marker(wired):
+    versions = [
+        entry("A", f"\n```\nResults\n=======\n{n}\n```").replace(": \n", ":\n") for n in "123"
+    ]
+    diverge(wired, *versions)
+    wired.call("git", "merge", "other")
+    assert wired.run("resolve", "--theirs", "A").code == 0
+    assert wired.read() == versions[2]
+
+
+def test_a_criss_cross_does_not_settle_a_disagreement_by_itself(wired):
+    diverge(wired, B, B1, B2)
+    first = wired.git("rev-parse", "HEAD").strip()
+    for branch, other in (("main", "other"), ("other", first)):
+        wired.git("switch", "-q", branch)
+        wired.call("git", "merge", other)
+        wired.run("resolve", "--ours", "B")
+        wired.commit()
+    assert wired.call("git", "merge", "main").code == 1
+
+
+def test_resolve_when_git_kept_one_side_unmarked(repo):
+    repo.write(".gitattributes", "*.md -merge\n")
+    diverge(repo, A, joined(A, B), joined(A, C))
+    repo.call("git", "merge", "other")
+    repo.run("resolve")
+    assert repo.read() == joined(A, B, C)

@@ -40,6 +40,9 @@ def _on_github(project: Project, base: str) -> Report:
     start = base if is_usable else git.default_branch() or "HEAD"
     reviewed = review(project, start)
     at_head = gates.in_index(project)
+    if not is_usable and git.commit(start) == git.commit():
+        output.message("the push has no base in this clone, so the whole history is checked")
+        reviewed = reviewed._replace(findings=gates.check(project, commits="HEAD").findings)
     added = {item.fingerprint for item in reviewed.findings}
     found = report([*reviewed.findings, *(i for i in at_head if i.fingerprint not in added)])
     findings.print_annotations(found)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_BLOCK = r"(?ms)^(<{7,}) ours (\w+)\n(.*?)^={7,}\n(.*?)^>{7,} theirs \2(?:\n|\Z)"
+_OPENER = r"(?m)^(<{7,}) ours (\w+)\n"
 
 
 class Block(NamedTuple):
@@ -16,6 +16,10 @@ class Block(NamedTuple):
     span: tuple[int, int] = (0, 0)
 
     def text(self, size: int = 7) -> str:
+        while (
+            f"\n{'=' * size}\n" in f"\n{self.ours}{self.theirs}"
+        ):  # An entry may have such a rule.
+            size += 1
         opener, rule, closer = (mark * size for mark in "<=>")
         return (
             f"{opener} ours {self.id}\n{self.ours}{rule}\n{self.theirs}{closer} theirs {self.id}\n"
@@ -24,7 +28,13 @@ class Block(NamedTuple):
 
 def blocks(text: str) -> list[Block]:
     """`text` has LF line endings."""
-    return [Block(m[2], m[3], m[4], m.span()) for m in re.finditer(_BLOCK, text)]
+    found = []
+    for opener in re.finditer(_OPENER, text):
+        size, name = len(opener[1]), opener[2]
+        rest = re.compile(rf"(?ms)(.*?)^={{{size}}}\n(.*?)^>{{{size}}} theirs {name}(?:\n|\Z)")
+        if sides := rest.match(text, opener.end()):
+            found.append(Block(name, sides[1], sides[2], (opener.start(), sides.end())))
+    return found
 
 
 def settled(text: str, block: Block, winner: str) -> str:

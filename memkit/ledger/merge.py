@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from memkit.errors import Refused
@@ -44,9 +44,11 @@ def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: in
     texts = (base, ours, theirs)
     documents = [parse(with_newlines(text).removeprefix(BOM)) for text in texts]
     old, mine, other = (_pieces(document, documents[0]) for document in documents)
+    _join_namesakes(old, mine, other)
+    sections = {name for name, piece in (mine | other).items() if not piece.entry}
     pieces: list[_Piece] = []
     conflicts: list[Block] = []
-    for name in _order(list(old), list(mine), list(other)):
+    for name in _order(list(old), list(mine), list(other), sections):
         sides = old.get(name), mine.get(name), other.get(name)
         try:
             piece = _merge_piece(*sides, by_line)
@@ -60,7 +62,9 @@ def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: in
     if not conflicts and [entry.title for entry in parse(text).entries] != expected:
         raise Refused("a code fence is left open, so the entries would run together")
     mark = BOM * _changed(*(text.startswith(BOM) for text in texts))
-    return Merged(mark + with_newlines(text, _changed(*map(newline_of, texts))), conflicts)
+    # A side that emptied the file has no say in its line endings.
+    newline = _changed(*(newline_of(version or base or ours or theirs) for version in texts))
+    return Merged(mark + with_newlines(text, newline), conflicts)
 
 
 def _changed(base: T, ours: T, theirs: T) -> T:
@@ -96,7 +100,27 @@ def _pieces(document: Document, base: Document) -> dict[Hashable, _Piece]:
     return pieces
 
 
-def _order(base: Sequence[Name], ours: Sequence[Name], theirs: Sequence[Name]) -> list[Name]:
+def _join_namesakes(*versions: dict[Hashable, _Piece]) -> None:
+    """A new title that the other side gave to a new entry counts as added by both."""
+    base, *sides = versions
+    for renamer, adder in (sides, sides[::-1]):
+        added = {p.entry.key: name for name, p in adder.items() if p.entry and name not in base}
+        for name, piece in list(renamer.items()):
+            namesake = added.get(piece.entry.key) if piece.entry and name in base else None
+            if namesake and namesake not in renamer:
+                renamed = {
+                    namesake if key == name else key: value for key, value in renamer.items()
+                }
+                renamer.clear()
+                renamer.update(renamed)
+
+
+def _order(
+    base: Sequence[Name],
+    ours: Sequence[Name],
+    theirs: Sequence[Name],
+    sections: Container[Name] = (),
+) -> list[Name]:
     """One side's order, with what only the other has put after what it followed there."""
     old = set(base)
     everywhere = old.intersection(ours, theirs)
@@ -109,6 +133,8 @@ def _order(base: Sequence[Name], ours: Sequence[Name], theirs: Sequence[Name]) -
             continue
         is_preamble = name == ("preamble", 1)
         while not is_preamble and at < len(order) and order[at] not in follower:
+            if order[at] in sections and order[at] != ("preamble", 1):
+                break  # An entry stays in the section that it was put in.
             at += 1
         order.insert(at, name)
         at += 1

@@ -15,9 +15,12 @@ def pair(old: Sequence[Entry], new: Sequence[Entry]) -> dict[int, int]:
     reasons = Counter(entry.why for entry in old)
     for identity in (
         substance,
+        lambda entry: (entry.key, entry.why),
+        lambda entry: (entry.key, entry.apply_when, entry.source),
         lambda entry: entry.key,
         # A Why that no other entry shares follows its entry through a new title.
-        lambda entry: entry.why if entry.why and reasons[entry.why] == 1 else id(entry),
+        lambda entry: (entry.why, entry.source) if reasons[entry.why] == 1 else id(entry),
+        lambda entry: (entry.why, entry.apply_when) if reasons[entry.why] == 1 else id(entry),
     ):
         _pair_equals(old, new, pairs, identity)
     _pair_rewordings(old, new, pairs)
@@ -60,6 +63,8 @@ def _pair_rewordings(old: Sequence[Entry], new: Sequence[Entry], pairs: dict[int
 def _is_rewording(old: Entry, new: Entry) -> bool:
     from memkit.search.similar import resembles
 
-    if (old.date, old.apply_when, old.source) != (new.date, new.apply_when, new.source):
-        return old.why == new.why and resembles(old.title, new.title)
-    return resembles(f"{old.title} {old.why}", f"{new.title} {new.why}")
+    if old.why == new.why:
+        return resembles(old.title, new.title) or substance(
+            old._replace(title=new.title)
+        ) == substance(new)
+    return old.date == new.date and resembles(f"{old.title} {old.why}", f"{new.title} {new.why}")

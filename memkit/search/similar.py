@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, utils
 
 from memkit.search import words
 
@@ -41,8 +41,10 @@ def same_lesson(title: str, why: str, other_title: str, other_why: str) -> bool:
 
 def resembles(text: str, other: str) -> bool:
     """Whether one text could be a rewording of the other."""
-    return fuzz.token_set_ratio(text, other, processor=str.casefold) >= 75 and not (
-        _differ_in_a_mark(text, other)
+    swaps_a_mark = _marks(text) - _tokens(other) and _marks(other) - _tokens(text)
+    return (
+        not swaps_a_mark
+        and fuzz.token_set_ratio(text, other, processor=utils.default_process) >= 75
     )
 
 

@@ -39,8 +39,9 @@ class Resolution(NamedTuple):
 def merged(project: Project, file: str, versions: Sequence[bytes], marker_size: int = 7) -> Merged:
     """Merge base, ours and theirs."""
     base, ours, theirs = (decode_stored(data, file) for data in versions)
-    for text in (ours, theirs):
-        lint.unconflicted(parse(text, file))
+    # After a criss-cross merge, even the base can hold a conflict.
+    if any(any(lint.conflicts(parse(text))) for text in (base, ours, theirs)):
+        raise Refused(f"an earlier conflict is still marked in {file}; settle this one by hand")
     return merge(base, ours, theirs, Git(project).merge_lines, marker_size)
 
 
@@ -90,8 +91,8 @@ def _by_entry(draft: files.Draft, file: str, text: str, warnings: list[str]) -> 
     """What to go on with: the working file if it is already merged by entry, or a new merge."""
     versions = [Git(draft.project).blob(f":{stage}", file) or b"" for stage in (1, 2, 3)]
     markers = [marker.line for marker in lint.conflicts(parse(text))]
-    # When one side deleted the file, git leaves the other's with no markers.
-    is_one_side = not all(versions[1:]) and with_newlines(text).encode() in (
+    # When one side deleted the file, or git took it for binary, there is one side and no markers.
+    is_one_side = with_newlines(text).encode() in (
         data.replace(b"\r\n", b"\n") for data in versions
     )
     if len(markers) == 2 * len(_blocks(text)) and not is_one_side:

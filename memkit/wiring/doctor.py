@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from memkit.git import Git
 from memkit.ledger import store
 from memkit.project import Project
 from memkit.upkeep import gates
-from memkit.wiring import git_hooks, github, init
+from memkit.wiring import git_hooks, github, init, pieces
 
 
 class Check(NamedTuple):
@@ -33,12 +34,21 @@ def checks(project: Project) -> Iterator[Check]:
     ignored = git.ignored(store.FILES)
     yield Check("store not ignored", not ignored, f"git check-ignore -v {min(ignored, default='')}")
     merges = {git.attribute("merge", file) for file in store.FILES}
-    yield Check("merge attribute", merges == {"memkit"}, "memkit init")
+    is_written = project.has(".gitattributes") and not pieces.apply(
+        project, [init.ATTRIBUTE], remove=False, dry_run=True
+    )
+    fix = "remove the later `merge` attribute that overrides it" if is_written else "memkit init"
+    yield Check("merge attribute", merges == {"memkit"}, fix)
     yield Check("merge driver", not init.driver(git, remove=False, dry_run=True), "memkit init")
     try:
         stale = {change.what for change in git_hooks.wire(git, remove=False, dry_run=True)}
     except Refused:
         stale = {f"{hook} hook" for hook in git_hooks.HOOKS}
     for hook in git_hooks.HOOKS:
-        yield Check(f"{hook} hook", f"{hook} hook" not in stale, "memkit init")
+        # Under husky, git runs a stub that a new worktree does not have yet.
+        path = git.hooks_folder() / hook
+        fix = f"chmod +x {path}" if path.exists() else "npx husky"
+        is_stale = f"{hook} hook" in stale
+        runs = not is_stale and os.access(path, os.X_OK)
+        yield Check(f"{hook} hook", runs, "memkit init" if is_stale else fix)
     yield Check("GitHub workflow", project.has(github.WORKFLOW), "memkit init --github", True)

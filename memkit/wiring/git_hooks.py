@@ -15,17 +15,14 @@ from memkit.wiring.pieces import Change, Piece
 
 HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 _SHEBANG = "#!/bin/sh\n"
-_SHELL = re.compile(rb"#!.*\b(?:ba|da|k|z)?sh\b")
+_SHELL = re.compile(rb"#!.*\b(?:ba|da|k|z)?sh\b(?: -[a-z]+)?")
 _ASIDE = ".before-memkit"
-_CALL_ASIDE = f'if [ -x "$0{_ASIDE}" ]; then exec "$0{_ASIDE}" "$@"; fi\n'
 # git lists the refs on stdin, and the rest of the hook may want them too.
 _KEEP_STDIN = 'memkit_refs=$(cat)\n{}[ -z "$memkit_refs" ] || exec <<MEMKIT\n$memkit_refs\nMEMKIT\n'
 
 
 def folder(git: Git) -> Path:
     found = git.hooks_folder()
-    if found.exists() and not found.is_dir():
-        raise Refused(f"core.hooksPath is {found}, which turns hooks off; unset it")
     # husky regenerates `.husky/_`, and runs the scripts one level up.
     return found.parent if found.parts[-2:] == (".husky", "_") else found
 
@@ -49,7 +46,7 @@ def _wire(git: Git, path: Path, remove: bool, dry_run: bool) -> list[Change]:
         if dry_run:
             return changes
         files.move(path, aside)
-    piece = _piece(what, path, chained=os.path.lexists(aside))
+    piece = _piece(what, path, _call(aside))
     changes += pieces.apply(git.project, [piece], remove=remove, dry_run=dry_run)
     if remove and not dry_run and os.path.lexists(aside) and not os.path.lexists(path):
         files.move(aside, path)
@@ -61,20 +58,31 @@ def _is_shell_script(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     data = path.read_bytes()
-    if path.parent.name == ".husky":
+    if path.parent.name == ".husky" or b"memkit git-hook" in data:
         return True
     is_text = b"\0" not in data and data.decode(errors="ignore").encode() == data
     return is_text and os.access(path, os.X_OK) and bool(_SHELL.match(data))
 
 
-def _piece(what: str, path: Path, *, chained: bool) -> Piece:
+def _call(aside: Path) -> str:
+    """The line that runs a hook which was set aside. A shell script keeps its name in `$0`."""
+    if not os.path.lexists(aside):
+        return ""
+    shebang = _SHELL.match(aside.read_bytes()) if aside.is_file() else None
+    run = f'"$0{_ASIDE}"'
+    if shebang:
+        run = f"{shebang[0][2:].decode(errors='replace').strip()} -c '. {run}' \"$0\""
+    return f'if [ -x "$0{_ASIDE}" ]; then exec {run} "$@"; fi\n'
+
+
+def _piece(what: str, path: Path, ending: str) -> Piece:
     run = f'memkit git-hook {path.name} "$@"'
     if path.name == "pre-push":
         body = _KEEP_STDIN.format(template("git-hook.sh"))
         run = f'echo "$memkit_refs" | {run}'
     else:
         body = template("git-hook.sh")
-    body = body.replace("@RUN@", run) + _CALL_ASIDE * chained
+    body = body.replace("@RUN@", run) + ending
     block = pieces.block(what, from_os(path.as_posix()), body, executable=True)
 
     def install(text: str) -> str:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import shutil
 
+from memkit.errors import Refused
 from memkit.git import Git
-from memkit.project import MEMORY, Project
+from memkit.ledger.store import FILES
+from memkit.project import Project
 from memkit.upkeep.gates import repository
 from memkit.upkeep.merging import CONFLICTED
 from memkit.wiring import git_hooks, github, pieces
 from memkit.wiring.pieces import Change, Outcome
 
-ATTRIBUTE = pieces.block("merge attribute", ".gitattributes", f"{MEMORY}/*.md merge=memkit\n")
+ATTRIBUTE = pieces.block(
+    "merge attribute", ".gitattributes", "".join(f"{file} merge=memkit\n" for file in FILES)
+)
 
 # When a driver fails, git keeps one side with no markers, and the next `git add` loses the other.
 # So anything but a clean or a conflicted merge falls back on git's own.
@@ -33,12 +37,15 @@ def init(
     dry_run: bool = False,
 ) -> Outcome:
     git = repository(project)
-    hooks = git_hooks.folder(git)
+    hooks = git.hooks_folder()
+    hooks_are_off = hooks.exists() and not hooks.is_dir()
+    if hooks_are_off and not remove:
+        raise Refused(f"core.hooksPath is {hooks}, which turns hooks off; unset it")
     source = github.requirement(source) if for_github and not remove else ""
     committed = [ATTRIBUTE, *(github.wiring(project, source) if for_github or remove else ())]
     changes = pieces.apply(project, committed, remove=remove, dry_run=dry_run)
     changes += driver(git, remove=remove, dry_run=dry_run)
-    changes += git_hooks.wire(git, remove=remove, dry_run=dry_run)
+    changes += [] if hooks_are_off else git_hooks.wire(git, remove=remove, dry_run=dry_run)
     if remove:
         return Outcome(changes, [])
     notes = {
