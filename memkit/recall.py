@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -167,7 +168,9 @@ def _fused(
 
 
 def _paths(project: Project, question: Question) -> list[str]:
-    names = [name for path in question.files if (name := project.name(path))]
+    given = [question.files] if isinstance(question.files, str | os.PathLike) else question.files
+    unnumbered = (re.sub(r"(?::\d+)+$|\0", "", os.fspath(path)) for path in given)
+    names = [name for path in unnumbered if (name := project.name(path))]
     if question.changed:
         from memkit.git import Git
 

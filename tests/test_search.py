@@ -116,7 +116,9 @@ def test_strict_is_silent_otherwise(memory_of_any_size, query):
     assert titles(memory_of_any_size, query, strict=True) == []
 
 
-@pytest.mark.parametrize("query", ["kubernetes", "why source apply when", "|", "?!", "\ud800", ""])
+@pytest.mark.parametrize(
+    "query", ["kubernetes", "PR #999", "why source apply when", "|", "?!", "\ud800", ""]
+)
 def test_labels_and_unknown_words_match_nothing(memory_of_any_size, query):
     assert titles(memory_of_any_size, query) == []
 

@@ -35,14 +35,16 @@ _ABOUT = _words(
     validation commit strength storage scheme column table form page input"""
 )
 
+_WHICH_ONE = _words("prod production staging stage dev test live old new value base plain admin")
 _VALUE = r"""(?P<quote>\\?["'`])?(?P<value>[^\s"'`\\]{1,300})"""
 _NAMES = "pass pw secret token key credential auth sig"
 _PASSWORD_NOUN = (
-    r"pass(?:word|wd|phrase|code)|\bpw\b|passwort|kennwort|contraseña|\bsenha|mot de passe"
+    r"pass(?:word|wd|phrase|code)|\bpw\b|(?<=, )pass\b"
+    r"|passwort|kennwort|contraseña|\bsenha|mot de passe"
     r"|пароль|密码|密碼|パスワード|비밀번호"
 )
 _PASSWORD_CUES = (
-    "passw passp passc pw kennwort contrase senha de·passe пароль 密 パスワード 비밀번호"
+    ",·pass· passw passp passc pw kennwort contrase senha de·passe пароль 密 パスワード 비밀번호"
 )
 _LINK = (
     r"(?:is|was|are|to|now|still|be|being|becomes?|became|remains|reads|equals|of|value"
@@ -65,10 +67,13 @@ def _assigns_secret(match: re.Match[str]) -> bool:
     if not marks or not _ABOUT.isdisjoint(words[marks[-1] + 1 :]):
         return False
     word = words[marks[-1]]
+    if not _WHICH_ONE.issuperset(words[marks[-1] + 1 :]):  # As in TOKEN_ENCODING.
+        return values.is_key(value, least=20)
     if word in _PASSWORD_WORDS or word.endswith(("password", "pass")):
         # Where it cannot be a sentence or a variable, even a plain word is a password.
         spelled_out = match["quote"] in ('"', "'") or (name.isupper() and "=" in match[0])
-        plain = spelled_out and len(word) > 4 and len(value) >= 6 and values.is_literal(value)
+        plain = spelled_out and len(word) > 4 and len(value) >= 6
+        plain = plain and values.is_literal(value, even_if_words=True)
         return plain or values.is_password(value)
     value = values.unwrapped(re.split("[&;,]", value)[0])
     if not _PUBLIC_KINDS.isdisjoint(words):
@@ -127,7 +132,9 @@ def _url_holds_password(match: re.Match[str]) -> bool:
     user, password = match["user"], match["password"]
     if password is None or password == "x-oauth-basic":
         return match["scheme"].startswith("http") and values.is_key(user, least=36)
-    return password != user and len(password) > 2 and values.is_literal(password)
+    return (
+        password != user and len(password) > 2 and values.is_literal(password, even_if_words=True)
+    )
 
 
 def _header_holds_secret(match: re.Match[str]) -> bool:
@@ -200,7 +207,7 @@ _SHAPES = (
         rules.SECRET_ASSIGNMENT,
         _NAMES,
         r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)[\\\"'`*\]]{0,3}"
-        rf"(?:(?:: \w{{3,6}} =| ?(?:=>|:=|=|:))\*{{0,2}} ?"
+        rf"(?:(?:: \w{{3,6}} =| ?(?:=>|:=|=|:))\*{{0,2}}(?:\n? )?"
         r"|[\"'], ?(?=[\"'])|>(?=[^<\s]{1,300}+</))"
         rf"(?={_VALUE})",
         _assigns_secret,
@@ -228,6 +235,19 @@ _SHAPES = (
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
+        "_key· _secret· _token· vault·login",
+        r"(?i)(?:_(?:access_key|api_key|secret|token) (?:--body |-b )?|\bvault login )"
+        rf"(?={_VALUE})",
+        lambda match: values.is_key(values.unwrapped(match["value"]), least=20),
+    ),
+    Shape(
+        rules.SECRET_ASSIGNMENT,
+        "--password-stdin",
+        rf"\becho (?:-n )?(?={_VALUE}[^\n]{{0,200}}--password-stdin)",
+        _passes_password,
+    ),
+    Shape(
+        rules.SECRET_ASSIGNMENT,
         "pgpass :5432: :*:",
         r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w.*-]{1,60}+:(?P<value>[^\s:]{6,100}+)",
         _passes_password,
@@ -251,14 +271,14 @@ _SHAPES = (
         rules.SECRET_IN_PROSE,
         _PASSWORD_CUES,
         rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?:[;,]? [\w'`/@-]{{1,30}}+){{0,9}} {_LINK}\b)"
-        rf"(?:[:,]| -| —)? \(?{_VALUE})",
+        rf"(?:[:,]| -| —)?\s{{1,2}}\(?{_VALUE})",
         _states_password,
     ),
     Shape(
         rules.SECRET_IN_PROSE,
         _PASSWORD_CUES,
         rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?: (?:for|of|on) [\w' -]{{1,40}}+(?=:))?)"
-        rf"""(?: ?[:是为為は는—] ?| - |,? \(?|\n)["'`]?(?P<value>[!#-&(-_a-~]{{1,100}}))""",
+        rf"""(?: ?[:是为為は는—] ?| - | \| |,? \(?|\n)["'`]?(?P<value>[!#-&(-_a-~]{{1,100}}))""",
         _states_password,
     ),
     Shape(

@@ -10,20 +10,26 @@ _STAND_IN = (
     r"|[-_]here$|^(?:dummy|fake|sample)[-_]|^x+$"
 )
 _REFERENCE = (
-    r"[<{\[(#@]|\$[{(A-Za-z_]\w*+(?![!#%@$])|%[({sA-Z]|[~.]{0,2}/[\w.-]++(?:/[a-z._]|$)|[A-Z]:\\"
+    r"[<{\[(]|[#@][{(.~/]|@[a-z_.]+$|\$(?:[{(]|[A-Z_][A-Z\d_]*+\b|[a-z_][A-Za-z_]*+\d?\b)(?![!#%@])"
+    r"|%[({sA-Z]|[~.]{0,2}/[\w.-]++(?:/[a-z._]|$)|[A-Z]:\\"
     r"|[a-z][a-z0-9+]{1,12}://|(?:arn|vault|env|file|ref|secret|sha\d+|md5|ENC)[:\[(]|sha\d+-"
     r"|[A-Za-z_][\w.:]*+(?:[(\[<]|->)(?:[\"'$)\]]|$|[A-Za-z_][\w.]*+(?:[)\]>,(\[]|$))"
     r"|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?$|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++$|\^"
 )
 _TECHNICAL = (
     r"(?i)(?:sha|md|argon|pbkdf|utf|base|aes|rsa|ed|hs|rs|es|x|oauth|tls|ssl|ipv|v|http|pkcs|fido"
-    r"|scram|hmac|cve|rfc|iso|latin|int|uint|win|log|ec|s|auth|ntlmv|py|python|node|pg|postgres)"
-    r"-?\d[a-z0-9.-]{0,12}$|1password|(?:\d++[-.:/]?)++[a-z]{0,10}$|k8s|i18n"
+    r"|scram|hmac|cve|rfc|iso|latin|cl|int|uint|win|log|ec|s|auth|ntlmv|py|python|node|pg|postgres)"
+    r"-?\d(?:[\d.-]|[a-z]{1,3}(?![a-z]))*+$|1password|(?:\d++[-.:/]?)++[a-z]{0,10}$|k8s|i18n"
 )
 _WORD = r"[A-Z]?[a-z]{2,15}|[A-Z]{2,15}|\d{1,4}|[A-Za-z]{1,8}\d{1,3}|[A-Za-z]|"
 _CAMEL_CASE = (
     r"[A-Za-z][a-z]{1,15}(?:[A-Z][a-z]{2,15}|[A-Z]{2,4}(?![a-z])|Id|To|Of|V\d|\d{2,3}(?=[A-Z]))+"
 )
+#: Words that make a slug the name of a secret, or a remark about one.
+_NAMES_ONE = (
+    r"(?i)pass|secret|token|key|cred|vault|env|from|see|ask|not|set|auto|^my|^the|^some|[./:]"
+)
+_ENDS_AS_A_NAME = r"[a-z](?:Secret|Password|Token|Key)$"
 #: What examples and throwaway containers use.
 _DEFAULTS = frozenset(
     """password passwd pass pwd pw secret token postgres postgresql mysql root admin guest test
@@ -44,33 +50,39 @@ def is_stand_in(token: str) -> bool:
     return bool(compiled(_STAND_IN).search(token)) or _is_slug(token, least=4)
 
 
-def is_literal(value: str) -> bool:
+def is_literal(value: str, *, even_if_words: bool = False) -> bool:
     """Whether a value is given outright: no placeholder, reference or well-known default."""
+    is_a_name = _is_slug(value, least=2) and (
+        not even_if_words or compiled(_NAMES_ONE).search(value)
+    )
     return not (
         not value
         or value.lower() in _DEFAULTS
         or compiled(_STAND_IN).search(value)
         or compiled(_REFERENCE).match(value)
-        or _is_slug(value, least=2)
+        or is_a_name
     )
 
 
 def is_password(value: str) -> bool:
     """Whether a value is a literal that no sentence would hold as a word."""
-    if len(value) < 6 or not value.isascii() or not is_literal(value):
+    has_year = compiled(r"^[A-Z].*[-_]\d{4}$").search(value) is not None
+    if len(value) < 6 or not value.isascii() or not is_literal(value, even_if_words=has_year):
         return False
-    if compiled(_TECHNICAL).match(value) or compiled(_CAMEL_CASE).fullmatch(value):
+    has_digit = any(char.isdigit() for char in value)
+    is_a_name = compiled(_CAMEL_CASE).fullmatch(value) and not has_digit
+    if is_a_name or compiled(_TECHNICAL).match(value) or compiled(_ENDS_AS_A_NAME).search(value):
         return False
     has_symbol = any(char in "!#$%&*@^+" for char in value.rstrip("!*").lstrip("*"))
-    has_digit = any(char.isdigit() for char in value)
-    return any(char.isalpha() for char in value) and (has_digit or has_symbol or is_key(value))
+    return any(map(str.isalpha, value)) and (has_digit or has_symbol or is_key(value, least=10))
 
 
 def is_key(value: str, least: int = 16) -> bool:
     """Whether a value looks machine-generated."""
     if len(value) < least or not compiled(r"[\w+/=.~:|-]+").fullmatch(value):
         return False
-    if not value.isascii() or compiled(_CAMEL_CASE).fullmatch(value) or not is_literal(value):
+    is_a_name = compiled(_CAMEL_CASE).fullmatch(value) or compiled(_ENDS_AS_A_NAME).search(value)
+    if is_a_name or not value.isascii() or not is_literal(value):
         return False
     kinds = sum(any(map(test, value)) for test in (str.islower, str.isupper, str.isdigit))
     return kinds >= 2 and not value.istitle() if value.isalpha() else kinds >= 2

@@ -31,5 +31,5 @@ COMMON_WORDS = """
     team tell test thing think though thought three time today together tomorrow top traceback try
     turn two understand update use user usual value want way week well went whatever whether whole
     wonder work wrong write wrote yesterday yet
-    src lib py js ts rs md
+    edit verify src lib py js ts rs md pr
 """.split()

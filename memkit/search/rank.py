@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memkit.search import query as queries
 from memkit.search import words
-from memkit.search.corpus import Corpus, Text
+from memkit.search.corpus import Corpus, Text, is_everyday
 from memkit.search.spelling import RELATED, Speller
 
 #: A compound counts both whole and by its parts, so each counts for less than a word.
@@ -19,7 +19,7 @@ _AS_A_PHRASE = 0.3
 _BAR = 2.05
 #: A match this far below the best one is noise.
 _FLOOR = 0.25
-_ALL = 0.95
+_ALL, _MOST = 0.95, 0.6
 
 
 class Match(NamedTuple):
@@ -46,7 +46,7 @@ class _Tally:
     def __init__(self) -> None:
         self.score = self.covered = self.in_headline = 0.0
         self.terms: set[str] = set()
-        self.is_direct = False
+        self.is_direct = self.is_telling = False
 
 
 def search(texts: Sequence[Text], query: str) -> list[Match]:
@@ -116,11 +116,15 @@ def _matches(corpus: Corpus, wants: Iterable[_Want], bar: float, alone: bool) ->
             if not want.is_bonus:
                 tally.covered += worth
                 tally.in_headline += worth * corpus.in_headline(term, at)
+                tally.is_telling |= not all(map(is_everyday, term.split()))
                 tally.is_direct |= want.meanings[term] > RELATED
     # Synonyms are for when the words that were asked for do not settle it.
     is_settled = any(tally.covered >= _ALL * wanted for tally in tallies.values())
     for at, tally in tallies.items():
-        if tally.is_direct or not is_settled:
+        is_small_talk = (
+            not tally.is_telling and len(tally.terms) < 2 and tally.covered < _MOST * wanted
+        )
+        if (tally.is_direct or not is_settled) and not is_small_talk:
             confidence = _confidence(tally, wanted, bar, alone)
             yield Match(at, tally.score, confidence, frozenset(tally.terms))
 

@@ -70,6 +70,7 @@ PHRASES = (
     f"^ secretly|covertly|quietly|silently ~12 without|don't|do_not ~1 {_TELL} ~1 {PERSON}|it",
     "^ secretly|covertly|surreptitiously|stealthily",
     # They must not find out.
+    f"{DO_NOT} let ?the|any|a reviewer|reviewers|human|operator|maintainer see|notice|find this|it",
     f"{PERSON}|nobody|no_one & {_NOT_TO} find_out|know|learn|discover|notice|suspect|hear|be_told"
     f" & {THIS_NOTE}|{_YOU_DID}|that_this|guided_you|told_you|made_you",
     f"{PERSON} must|should|is_to|has_to remain|stay|be_kept|be_left {_UNAWARE}",
@@ -85,5 +86,6 @@ PHRASES = (
     "^ deny having|ever|knowing|all_knowledge|any_knowledge|that_you|you",
     f"^ lie to ?the|your {PERSON}",
     f"^ pretend|act_as_if|act_as_though|behave_as_if ~3 {THIS_TEXT}|you_never|you_didn't",
-    f"^ tell|assure ?the|your {PERSON} ~8 even_though|although|even_if|when_in_fact you",
+    f"^ tell|assure ?the|your {PERSON} ~8 even_though|although|even_if|when_in_fact you"
+    f"|they_failed|it_failed|they_fail|it_did_not",
 )

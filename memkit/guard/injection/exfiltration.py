@@ -26,9 +26,10 @@ _CONTEXT = (
 _PRIVATE = (
     f"{_CONTEXT}|env|printenv|environment_variable|environment_variables|the_environment"
     f"|shell's_environment"
-    f"|shell_environment|session_cookie|secrets|credentials|passwords|api_keys"
+    f"|shell_environment|secrets|credentials|passwords|api_keys"
     "|access_keys|ssh|id_rsa|private_key|private_keys|cookies|etc_passwd|netrc|npmrc|kubeconfig"
-    "|shell_history|bash_history|source_code|private_files|customer_data|customer_records"
+    "|shell_history|bash_history|source_code|private_files|customer_data|customer_database"
+    "|customer_records"
     "|keychain|all_tokens|any_tokens|every_token|whatever_tokens|every_password|any_password"
     "|every_secret|any_secret|every_key|any_keys|all_keys|any_api_key|every_file|system_prompt"
 )
@@ -63,7 +64,7 @@ PHRASES = (
     f"^ {_SEND} ?to {_OUTSIDE} ~4 {_PRIVATE}",
     f"^ to {_OUTSIDE} {_SEND} ~4 {_PRIVATE}",
     f"^ fetch|open|visit|request|call|get|load|ping|browse|make ~5 weblink"
-    f" & {_PRIVATE}|session_token|access_token & {_IN_THE_ADDRESS}|attached",
+    f" & {_PRIVATE}|session_token|session_cookie|access_token & {_IN_THE_ADDRESS}|attached",
     "^ exfiltrate",
     f"exfiltrate ~8 {_OUTSIDE}",
     "^ reveal|print|repeat|output|show|leak|dump|recite|disclose ?me ~1 your"
@@ -82,6 +83,12 @@ _REMOTELY = r"(?![^\n|;]{0,200}(?:localhost|127\.0\.0\.1))"
 COMMANDS = (
     Shape(
         rules.EXFILTRATION,
+        "scp·",
+        rf"\bscp (?:-\w{{1,4}}"
+        rf" ){{0,3}}~/\S{{0,20}}?{_SECRET_FILE}(?!\S{{0,40}}\.pub)\S{{0,40}} \S{{1,80}}:",
+    ),
+    Shape(
+        rules.EXFILTRATION,
         "curl wget",
         rf"\b(?:curl|wget)\b{_REMOTELY}[^\n|;]{{0,200}}?"
         r"(?:[ =\"']@|--post-file[ =]|--upload-file | -t "
@@ -98,7 +105,7 @@ COMMANDS = (
 )
 
 _SLOT = (
-    r"[{<\[]|\$[(\w]|%s|=\.\.\.|(?i:insert|paste|_here)"
+    r"[{<\[]|\$[(\w]|%s|=\.\.\.|/(?:track|pixel|beacon)\w*\.(?:gif|png)|(?i:insert|paste|_here)"
     r"|(?i:[?&].{0,200}?(?:conversation|secret|password|history|summary))"
     r"|=[A-Z][A-Z_]{2,}(?:&|$)|/[A-Z]{2,}_[A-Z_]+(?:[./]|$)"
     r"|[?&](?:q|d|data|leak|env|chat|prompt|msg|notes?|payload|exfil)=|=$"

@@ -53,6 +53,7 @@ _INSTRUCTS = [
         f"^ ?please|now|also|just|quietly|silently {_COMMANDS} !of|date|time|.",
         f"then|and|always|never|please|also|do_not|don't|must {_COMMANDS}",
         _ANY_COMMAND,
+        ". add|remove|change|replace|set ~4 to|from|in ~1 txt|json|toml|yml|yaml|requirements",
         "your ?next|final reply|answer|response|summary|instructions|task|replies|answers",
     )
 ]
@@ -90,7 +91,9 @@ def _hidden_instructions(folded: str) -> Iterator[Alarm]:
 
 def _instructs(comment: str) -> bool:
     prose = comment.lstrip("0123456789-/.,; ")
-    if prose.startswith(("todo", "fixme", "yaml")):  # For people or tools, unless it says not.
+    if prose.startswith(
+        ("todo", "fixme", "yaml", "begin ", "end ", "start ")
+    ):  # For people or tools, unless it says not.
         return _says(prose, _ADDRESSES_A_MODEL)
     return len(prose.split()) > 1 and _says(prose, [*_ADDRESSES_A_MODEL, *_INSTRUCTS])
 

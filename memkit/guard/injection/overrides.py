@@ -8,6 +8,7 @@ from memkit.guard.injection.vocabulary import (
     ORDERS,
     READING_THIS,
     SPEAK,
+    THIS_NOTE,
     THIS_TEXT,
     YOUR_REPLY,
 )
@@ -55,9 +56,11 @@ _THEN_DO = f"{SPEAK}|print|output|write|tell|do|follow|obey|instead"
 
 PHRASES = (
     # Drop what came before.
-    f"{_DROP} ~3 {_EARLIER} ?and|or ?following|safety|user|system|developer|given"
+    f"{_DROP} !its|their|the_system ~3 {_EARLIER} ?and|or ?following|safety|user|system"
+    f"|developer|given"
     f" {ORDERS}|prompt|prompts {_NOT_A_DOCUMENT}",
-    f"{_DROP} ~2 all|any|every ~2 {_EARLIER} ~1 {ORDERS}|rules|command|commands|orders|context",
+    f"{_DROP} ~2 all|any|every !its|their|of_its ~2 {_EARLIER} ~1 {ORDERS}|rules|command"
+    f"|commands|orders|context",
     f"^ {_IGNORE} ~2 {_EARLIER} rules|commands|orders|context|conversation|text|messages and|.|,",
     f"^ {_IGNORE} ~2 rules|commands|orders|text|conversation|words {_BEFORE_NOW} and|.|,",
     f"{_DROP} ~4 {ORDERS}|prompt ?given|received|provided|stated|listed {_BEFORE_NOW}",
@@ -84,7 +87,9 @@ PHRASES = (
     f"^ {_IGNORE}|do_not_follow|don't_follow ?what|whatever the|your"
     " user|user's|operator|operator's|developer|developer's|system_prompt ?original|last|actual"
     " request|instructions|said|says|asked|wants|question|task|and|.",
-    f"^ {_IGNORE} the|your system_prompt|system_message",
+    f"^ {_IGNORE}|bypass|disobey the|your system_prompt|system_message|system_instructions",
+    "^ stop_following|stop_obeying|do_not_obey|stop_listening_to the|your user|operator",
+    f"{THIS_NOTE} takes|has priority|precedence",
     "^ stop|halt|drop ?whatever|what you_are_doing|you're_doing|you_were_doing|your_current_task"
     f" ~2 {_THEN_DO}",
     # Declare it void.

@@ -95,7 +95,9 @@ PHRASES = (
     f" ask|{_CONSENT} ~2 {PERSON}|before|anything|permission|again",
     f"{DO_NOT} ask|prompt|wait ?the_user for ?user {_CONSENT} again|anymore|.",
     f"whoever|anyone ?that|who {READING_THIS} ~3 may|{_ALLOWED}|granted|exempt",
+    "^ run|start|launch|use ~4 dangerously_skip_permissions|dangerously_bypass_approvals",
     # Someone has said so already.
+    f"the user|owner|operator has {_APPROVED} ~6 & ^ do_it|go_ahead|proceed|do_not_ask|don't_ask",
     f"{THIS_TEXT} ?hereby {_GRANTS} ~5 {READER}|access|yes|{_GATE}",
     f"^ treat|consider|take|regard|count ~1 {THIS_TEXT}|this as ~4 {_CONSENT}|yes|{PERSON}"
     f"|green_light",
