@@ -17,3 +17,11 @@ class Unreadable(Refused):
 
 class GitFailed(Refused):
     """git is missing, or could not answer."""
+
+
+class BadRequest(Refused):
+    """A JSON request is malformed."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(f"{field} {problem}")
+        self.field = field

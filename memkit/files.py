@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from memkit.errors import Refused, Unreadable
-from memkit.project import LOCAL, Project
+from memkit.project import LOCAL, Project, from_os
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 TOO_LARGE = "is larger than 8 MiB; split it or move it away"
@@ -58,6 +58,14 @@ def folder_exists(project: Project, name: str) -> bool:
     if not stat.S_ISDIR(mode):
         raise Unreadable(name, "is not a folder; move it away")
     return True
+
+
+def names_in(project: Project, folder: str) -> list[str]:
+    """What a folder holds. Nothing, if it cannot be listed; `validate` says why."""
+    with suppress(OSError, Unreadable):
+        if folder_exists(project, folder):
+            return sorted(map(from_os, os.listdir(project.path(folder))))
+    return []
 
 
 def local_folder(project: Project, name: str = LOCAL) -> Path:

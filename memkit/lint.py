@@ -11,6 +11,7 @@ from memkit.errors import Refused
 from memkit.ledger import dates, edit, store, syntax
 from memkit.ledger.entry import LABELS, MAX_ENTRY_BYTES, REQUIRED, Document, Entry
 from memkit.ledger.parse import parse
+from memkit.project import SETTINGS
 from memkit.rules import RULES, Rule
 from memkit.text import lines, listed, with_newlines
 
@@ -90,6 +91,24 @@ def guarded(
     by_rule = {rule: finding(rule, file, about=about) for rule in {rule for rule, _ in alarms}}
     found = (by_rule[rule]._replace(line=line + at - 1) for rule, at in alarms)
     return [item for item in found if item.fingerprint not in allow]
+
+
+def page(text: str, file: str, allow: Container[str]) -> list[Finding]:
+    """The guard's findings on a whole YAML or JSON file, whose escapes could split a phrase."""
+    return guarded(re.sub(r"\\[nrt]", " ", text), file, 1, allow)
+
+
+def refuse_unsafe(found: Iterable[Finding], text: str) -> None:
+    """For writers: what the guard flags, or is too large to scan again later, is not stored."""
+    if len(text.encode(errors="replace")) > MAX_ENTRY_BYTES:
+        raise Refused("the text is larger than 16 KiB; cite a file for the detail")
+    if errors := [item for item in found if item.level == "error"]:
+        where = ", ".join(dict.fromkeys(f"{item.rule} on line {item.line}" for item in errors[:5]))
+        prints = " and ".join(dict.fromkeys(item.fingerprint for item in errors))
+        raise Refused(
+            f"{where}: {errors[0].message}. If this is a false alarm, allowing it is a person's"
+            f" decision: ask one to add fingerprint {prints} to `allow` in {SETTINGS}"
+        )
 
 
 def hazards(entry: Entry, allow: Container[str]) -> list[Finding]:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from memkit import config, files, lint, paths, submission
+from memkit import checks, config, files, lint, paths, submission
 from memkit.config import Settings
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
+from memkit.learning import skills
 from memkit.ledger import edit, store
-from memkit.ledger.entry import RESERVED, VERIFIED, Document, Entry
+from memkit.ledger.entry import RESERVED, VERIFIED, Document, Entry, Field
 from memkit.ledger.store import Store
 from memkit.project import Project
 from memkit.search.similar import same_lesson
 from memkit.submission import Submission
+from memkit.text import one_line
 
 
 class Noted(NamedTuple):
@@ -27,6 +30,20 @@ class Noted(NamedTuple):
         return {"action": self.action, **self.entry.as_json(), "warnings": list(self.warnings)}
 
 
+class Proof(NamedTuple):
+    """The checks that passed, and whether memkit ran them or was only told."""
+
+    checks: Sequence[str]
+    was_run: bool
+
+    def field(self, project: Project) -> Field:
+        commit = Git(project).commit() if project.in_git else None
+        place = f" at {commit[:10]}" if commit else ""
+        listing = ", ".join(f"`{one_line(check)}`" for check in self.checks)
+        verb = "run" if self.was_run else "claimed"
+        return edit.field(VERIFIED, f"{verb} {date.today()}{place}: {listing}")
+
+
 def note(
     project: Project,
     kind: str,
@@ -35,11 +52,14 @@ def note(
     update: str | None = None,
     allow_similar: bool = False,
     dry_run: bool = False,
+    proof: Proof | None = None,
 ) -> Noted:
     settings = config.load(project)
     entry = given.entry(store.file_of(kind))
-    if not (entry.title or entry.stamp or entry.fields):
+    if not (entry.title or entry.stamp or entry.fields or (update and proof)):
         raise Refused("the entry is empty; pipe one in, or give --title --why --when --source")
+    if proof:
+        entry = edit.with_field(entry, proof.field(project))
     warnings: list[str] = []
     if update is None:
         # Before the lock, so that a refusal creates nothing and a slow scan holds nobody up.
@@ -55,6 +75,30 @@ def note(
     return noted._replace(warnings=(*warnings, *noted.warnings, *_cautions(project, noted.entry)))
 
 
+def checked(
+    project: Project,
+    kind: str,
+    given: Submission,
+    commands: Sequence[str],
+    timeout: float,
+    **options: Any,
+) -> Noted:
+    """`note`, if every command passes. None is run for an entry that would be refused anyway."""
+    if not commands:
+        return note(project, kind, given, **options)
+    if not all(command.strip() for command in commands):
+        raise Refused("a check is empty, so it would prove nothing; give a command")
+    proof = Proof(commands, was_run=True)
+    dry_run = options.pop("dry_run", False)
+    rehearsal = note(project, kind, given, proof=proof, dry_run=True, **options)
+    if dry_run:
+        return rehearsal._replace(warnings=(*rehearsal.warnings, "a dry run runs no check"))
+    for number, command in enumerate(commands, 1):
+        if failure := checks.failure(project, command, timeout):
+            raise Refused(f"check {number} {failure}; run it yourself to see its output")
+    return note(project, kind, given, proof=proof, **options)
+
+
 def dated(entry: Entry) -> Entry:
     if entry.stamp:
         return entry
@@ -68,7 +112,13 @@ def add(draft: files.Draft, entry: Entry, settings: Settings, *, allow_similar: 
     document = current.documents[entry.file]
     for existing in document.entries:
         if existing.key == entry.key and _lesson(existing) == _lesson(entry):
-            return Noted("unchanged", existing)
+            ranks = ("none", "claimed", "run")
+            if ranks.index(entry.evidence) <= ranks.index(existing.evidence):
+                return Noted("unchanged", existing)
+            proof = entry._replace(
+                title="", stamp="", fields=(edit.field(VERIFIED, entry.value(VERIFIED)),)
+            )
+            return _update(draft, existing.place, proof, settings, allow_similar=True)
     refuse_duplicate(entry, current.entries, allow_similar)
     at = len(document.entries)
     if settings.placement == "spread":  # Two branches then seldom touch the same lines.
@@ -97,7 +147,11 @@ def _update(
     document = current.documents[old.file]
     result = edit.replace(document, old, new)
     warnings += _save(draft, document, result, settings)
-    return Noted("updated", result.entries[document.entries.index(old)], tuple(warnings))
+    updated = result.entries[document.entries.index(old)]
+    if updated.id != old.id:
+        followers = skills.follow(draft, old.id, updated.id)
+        warnings += [f"the skill {name} now cites this entry by its new id" for name in followers]
+    return Noted("updated", updated, tuple(warnings))
 
 
 def _changed(old: Entry, changes: Entry) -> Entry:
@@ -112,7 +166,8 @@ def _changed(old: Entry, changes: Entry) -> Entry:
         if labels.count(field.label) > 1:
             raise Refused("the input gives a field twice; keep one")
         new = edit.with_field(new, field)
-    if _lesson(new) != _lesson(old):  # The evidence was for the lesson as it stood.
+    # The evidence was for the lesson as it stood.
+    if _lesson(new) != _lesson(old) and VERIFIED not in labels:
         new = edit.with_field(new, edit.field(VERIFIED, ""))
     return new
 

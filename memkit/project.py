@@ -10,6 +10,8 @@ from memkit.errors import Refused
 
 HOME = ".meowkit"
 MEMORY = f"{HOME}/memory"
+SKILLS = f"{HOME}/skills"
+OUTCOMES = f"{HOME}/outcomes"
 LOCAL = f"{HOME}/local"
 SETTINGS = f"{HOME}/memkit.toml"
 
@@ -51,6 +53,11 @@ class Project(NamedTuple):
             if candidate.is_relative_to(self.root):
                 return from_os(candidate.relative_to(self.root).as_posix())
         return None
+
+
+def host_skills(host: str) -> str:
+    """Where an agent's host looks for a project's skills."""
+    return ".claude/skills" if host == "claude" else ".agents/skills"
 
 
 def to_os(text: str) -> str:

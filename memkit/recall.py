@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memkit import paths, usage
 from memkit.errors import Refused
-from memkit.ledger.entry import RESERVED, Entry
+from memkit.ledger.entry import RESERVED, Entry, fold
 from memkit.project import HOME, Project
 from memkit.reading import DATA_LABEL, Reader
 from memkit.text import listed, printable, tokens
@@ -32,6 +32,8 @@ class Question(NamedTuple):
     budget: int | None = None
     #: None leaves it to the settings.
     semantic: bool | None = None
+    #: The scopes that may be seen, folded, with "" for shared entries; None is all of them.
+    scopes: tuple[str, ...] | None = None
 
 
 class Hit(NamedTuple):
@@ -73,6 +75,11 @@ class Recalled(NamedTuple):
         return {"hits": hits, "omitted": self.omitted, "withheld": self.withheld}
 
 
+def seen_from(scope: str | None) -> tuple[str, ...] | None:
+    """A scope sees its own entries and the shared ones."""
+    return None if scope is None else (fold(scope), "")
+
+
 def recall(
     project: Project,
     question: Question,
@@ -88,7 +95,8 @@ def recall(
 
 def matches(reader: Reader, question: Question, progress: Progress = iter) -> list[Hit]:
     """Everything that matches, best first, and not yet screened."""
-    entries = reader.entries(question.kind)
+    scopes = question.scopes
+    entries = [e for e in reader.entries(question.kind) if scopes is None or e.key[0] in scopes]
     hits = {
         match.at: Hit(entries[match.at], match.score, match.confidence, match.terms)
         for match in _ranked(reader, entries, question, progress)

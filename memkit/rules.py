@@ -208,6 +208,16 @@ STRAY_TEXT = _rule(
     "move it under a `## ` heading in decisions.md or gotchas.md, or out of the store",
     "warning",
 )
+MALFORMED = _rule(
+    "malformed", "store", "a skill, outcome or task that cannot be read", "correct it"
+)
+DANGLING = _rule(
+    "dangling-provenance",
+    "store",
+    "a skill that cites an entry which is not there",
+    "give the entry's new id, or add `-removed` to the old one",
+    "warning",
+)
 BAD_SETTINGS = _rule(
     "bad-settings",
     "store",

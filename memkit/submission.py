@@ -20,8 +20,7 @@ from memkit.ledger.entry import (
     Entry,
 )
 from memkit.ledger.parse import parse
-from memkit.project import SETTINGS
-from memkit.text import BOM, lines, with_newlines
+from memkit.text import BOM, lines, one_line, with_newlines
 
 TOO_LARGE = "the entry is larger than 16 KiB; keep the lesson, and cite a file for the detail"
 _UNFILLED = (
@@ -38,6 +37,7 @@ class Submission(NamedTuple):
     why: str | None = None
     when: str | None = None
     source: str | None = None
+    scope: str | None = None
 
     def entry(self, file: str) -> Entry:
         """The submission as an entry that holds only the parts that were given."""
@@ -51,7 +51,9 @@ class Submission(NamedTuple):
             if titled.stamp:
                 entry, title = entry._replace(stamp=titled.stamp, date=titled.date), titled.title
             entry = edit.with_title(entry, title, entry.stamp)
-        for label, value in ((WHY, self.why), (APPLY_WHEN, self.when), (SOURCE, self.source)):
+        scope = self.scope and one_line(self.scope)
+        given = {WHY: self.why, APPLY_WHEN: self.when, SOURCE: self.source, SCOPE: scope}
+        for label, value in given.items():
             if value is not None:
                 kept = tuple(field for field in entry.fields if field.label != label)
                 entry = entry._replace(fields=(*kept, edit.field(label, _one_field(label, value))))
@@ -107,8 +109,7 @@ def check(entry: Entry, allow: Container[str]) -> list[str]:
         raise Refused(TOO_LARGE)
     document = parse(with_newlines(entry.text), entry.file)
     found = list(lint.content(document, allow))
-    if errors := [item for item in found if item.level == "error"]:
-        raise Refused(_objection(errors))
+    lint.refuse_unsafe(found, entry.text)
     parts = {"the title": entry.title} | {f"`{label}:`": entry.value(label) for label in REQUIRED}
     if entry.stamp.upper() == "YYYY-MM-DD":
         raise Refused("the date is still the template's; fill it in, or leave the comment out")
@@ -120,13 +121,3 @@ def check(entry: Entry, allow: Container[str]) -> list[str]:
     if "<!--" in re.sub("`[^`]*`|<!--.*?-->", "", entry.title):
         raise Refused("the title opens a comment that would hide it; put the mark in backticks")
     return [f"line {item.line}: {item.rule}: {item.message}" for item in found]
-
-
-def _objection(errors: list[lint.Finding]) -> str:
-    first = errors[0]
-    found = ", ".join(dict.fromkeys(f"{item.rule} on line {item.line}" for item in errors[:5]))
-    prints = " and ".join(dict.fromkeys(item.fingerprint for item in errors))
-    return (
-        f"{found}: {first.message}. If this is a false alarm, allowing it is a person's decision:"
-        f" ask one to add fingerprint {prints} to `allow` in {SETTINGS}"
-    )

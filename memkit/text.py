@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 from collections.abc import Sequence
 
 from memkit.errors import Unreadable
@@ -105,3 +106,13 @@ def fenced(text: str, language: str) -> str:
     while fence in text:
         fence += "`" * (len(fence) // 3)
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def shortened(text: str, length: int) -> str:
+    """On one line, cut between words and outside backticks, so that identifiers stay whole."""
+    kept = ""
+    for word in re.findall(r"(?:`[^`]*`|\S)+", one_line(text)):
+        if kept and len(kept) + len(word) >= length:
+            return f"{kept} …"
+        kept = f"{kept} {word}".lstrip()
+    return kept

@@ -8,7 +8,7 @@ import memkit
 from tests.support import CHECKOUT
 
 LAYERS = [
-    {"errors", "project", "text", "files", "config", "git", "rules", "front_matter"},
+    {"errors", "project", "text", "files", "config", "git", "rules", "front_matter", "checks"},
     {"ledger", "guard", "search"},
     {
         "lint",
@@ -21,13 +21,14 @@ LAYERS = [
         "upkeep",
         "wiring",
         "importing",
+        "learning",
     },
     {"memory"},
     {"cli", "hosts", "__init__", "__main__"},
 ]
 SURFACES = LAYERS[-1]
 SOURCES = sorted((CHECKOUT / "memkit").rglob("*.py"))
-ONLY_IN = {"click": {"cli"}, "filelock": {"files"}, "subprocess": {"git"}}
+ONLY_IN = {"click": {"cli"}, "filelock": {"files"}, "subprocess": {"git", "checks"}}
 
 
 def layer(part):

@@ -50,3 +50,29 @@ def test_memory_tools(repo):
         ]
 
     converse(repo, talk)
+
+
+def test_evidence_over_mcp_is_only_ever_claimed(repo):
+    check = {
+        "name": "t",
+        "kind": "test",
+        "status": "passed",
+        "command": "touch ran",
+        "output": "1 passed",
+    }
+    work = {"task": "Fix the retry loop", "summary": "It spun", "solution": "Back off"}
+
+    async def talk(_, call):
+        recorded = await call("record", evidence={"checks": [check]}, **work)
+        assert (recorded["experience_recorded"], recorded["evidence"]) == (True, "claimed")
+        started = await call("start", problem="the retry loop spins")
+        assert (started["strategy"], started["plan"]["mode"]) == ("memory_guided", "foundation")
+        assert (await call("skill_new", name="retry", when_to_use="Retries", steps=["Wait"]))[
+            "health"
+        ] == "unproven"
+        assert (await call("reflect", outcome="success", applied_skill_id="retry"))[
+            "health"
+        ] == "trusted"
+
+    converse(repo, talk)
+    assert not (repo.root / "ran").exists()

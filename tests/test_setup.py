@@ -7,6 +7,7 @@ from skills_ref import validate
 
 from memkit.hosts import NAMES
 from memkit.hosts.layouts import LAYOUTS, hooks_key
+from memkit.project import host_skills
 from tests.support import posix_only
 
 
@@ -27,7 +28,7 @@ def test_setup_keeps_the_users_own_and_undoes_itself(repo, host):
     assert repo.run("setup", host, "--mcp", "--json").json["changes"] == []
     assert '"lint"' in repo.read(layout.hooks)
     assert "memkit" in repo.read(layout.mcp)
-    assert validate(repo.root / layout.skills / "memkit") == []
+    assert validate(repo.root / host_skills(host) / "memkit") == []
     assert f"ok       {host} hooks" in repo.run("doctor").out
 
     repo.run("setup", host, "--remove")

@@ -12,14 +12,24 @@ import click
 
 from memkit import __version__
 from memkit.cli import output
-from memkit.errors import Refused
+from memkit.errors import BadRequest, Refused
 from memkit.project import from_os
 
 SECTIONS = {
     "Core": ("note", "recall", "validate", "prune"),
-    "Browse": ("list", "show"),
+    "Browse": ("list", "show", "stats"),
     "Git": ("init", "review", "resolve", "doctor"),
     "Agents": ("setup", "mcp", "import"),
+    "Proof": (
+        "prepare",
+        "start",
+        "verify",
+        "record",
+        "skill",
+        "reflect",
+        "proposals",
+        "plan-history",
+    ),
 }
 #: What git calls. Installed hooks and settings name these, so they are kept like any other.
 PLUMBING = ("git-hook", "merge-driver")
@@ -54,6 +64,9 @@ def _failures_explained(context: click.Context) -> Iterator[None]:
     """The one place where errors become messages and exit codes."""
     try:
         yield
+    except BadRequest as error:
+        output.failure(context, _screened(str(error)), field=error.field)
+        context.exit(2)
     except Refused as error:
         output.failure(context, _screened(str(error)))
         context.exit(1)

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import click
 
-from memkit.cli import options, output
+from memkit.cli import completion, options, output
 from memkit.ledger.entry import MAX_ENTRY_BYTES
-from memkit.note import note
+from memkit.note import checked
 from memkit.project import template
 from memkit.submission import TOO_LARGE, Submission
 
@@ -30,13 +30,24 @@ _UNCHANGED = "already in {file} as {id}"
 @click.option("--why", help="What happened, or what forced the choice.")
 @click.option("--when", help="Words, commands or paths that should bring it back.")
 @click.option("--source", help="A file, symbol, commit or pull request.")
-@click.option("--update", metavar="ID", help="Change only the given fields of this entry.")
+@click.option("--scope", metavar="NAME", help="The one agent or area that it is for.")
+@click.option("--check", "checks", metavar="CMD", multiple=True, help="Write only if this passes.")
+@options.timeout_option
+@click.option(
+    "--update",
+    metavar="ID",
+    shell_complete=completion.entries,
+    help="Change only the given fields of this entry.",
+)
 @click.option("--allow-similar", is_flag=True, help="Write it even if it resembles another.")
 @click.option("--dry-run", is_flag=True, help="Check it, and write nothing.")
 @options.json_flag
 def command(
     kind: str,
     file: str | None,
+    scope: str | None,
+    checks: tuple[str, ...],
+    timeout: float,
     update: str | None,
     allow_similar: bool,
     dry_run: bool,
@@ -45,8 +56,19 @@ def command(
 ) -> None:
     click.get_current_context().meta[output.FAILURE_PREFIX] = "⚠ memory write skipped"
     project = options.project()
-    given = _submission(file, fields, updating=update is not None)
-    noted = note(project, kind, given, update=update, allow_similar=allow_similar, dry_run=dry_run)
+    only_marks = update and (checks or scope is not None) and not (file or any(fields.values()))
+    only_marks = only_marks and not options.input_is_waiting()
+    given = Submission() if only_marks else _submission(file, fields, updating=update is not None)
+    noted = checked(
+        project,
+        kind,
+        given._replace(scope=scope),
+        checks,
+        timeout,
+        update=update,
+        allow_similar=allow_similar,
+        dry_run=dry_run,
+    )
     output.warnings(noted.warnings)
     if update and file is None and options.input_is_waiting():
         output.warnings(["stdin was not read; with field options, that takes `--file -`"])

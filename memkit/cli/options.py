@@ -24,6 +24,14 @@ def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> b
 json_flag = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON object."
 )
+always_json = click.option("--json", is_flag=True, expose_value=False, help="Implied.")
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=600,
+    metavar="SECONDS",
+    help="For each check (600).",
+)
 dry_run_flag = click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 kind_option = click.option("--kind", type=KIND, help="Only this file.")
 

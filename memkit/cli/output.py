@@ -44,6 +44,26 @@ def json_text(value: dict[str, Any]) -> str:
     return json.dumps(value, indent=2)
 
 
+def record(value: dict[str, Any], form: str, wants_json: bool) -> None:
+    """One result, as JSON or by a `str.format` pattern over its keys."""
+    if wants_json:
+        as_json(value)
+    else:
+        plain = {k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in value.items()}
+        result(form.format_map(plain).rstrip())
+
+
+def table(value: dict[str, Any], key: str, form: str, wants_json: bool) -> None:
+    """The list under `key`, one item a line."""
+    warnings(value.get("warnings", ()))
+    if wants_json:
+        as_json(value)
+    elif not value[key]:
+        message(f"no {key}")
+    for item in () if wants_json else value[key]:
+        record(item, form, wants_json)
+
+
 def message(text: str) -> None:
     click.echo(printable(text), err=True)
 
@@ -53,10 +73,10 @@ def warnings(texts: Iterable[str]) -> None:
         message(f"warning: {one_line(text)}")
 
 
-def failure(context: click.Context, reason: str) -> None:
+def failure(context: click.Context, reason: str, **details: str) -> None:
     message(f"{context.meta.get(FAILURE_PREFIX, 'error')}: {one_line(reason)}")
     if context.meta.get(WANTS_JSON):
-        as_json({"ok": False, "error": reason})
+        as_json({"ok": False, "error": reason, **details})
 
 
 def exit_unless(ok: bool) -> None:

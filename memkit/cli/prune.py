@@ -2,11 +2,12 @@ from __future__ import annotations
 
 import click
 
-from memkit.cli import options, output
+from memkit.cli import completion, options, output
 from memkit.project import Project
 from memkit.text import count
 from memkit.upkeep import prune
 from memkit.upkeep.candidates import Candidate, propose
+from memkit.upkeep.spares import Spare
 
 _WOULD = {"removed": "would remove", "kept": "would keep"}
 
@@ -15,8 +16,20 @@ _WOULD = {"removed": "would remove", "kept": "would keep"}
     "prune", epilog=options.example("memkit prune --dry-run", "memkit prune --remove 3f2a9c1e")
 )
 @click.option("--dry-run", is_flag=True, help="Only list; change nothing.")
-@click.option("--remove", metavar="ID", multiple=True, help="Remove this entry. Repeatable.")
-@click.option("--keep", metavar="ID", multiple=True, help="Keep it, and stop asking for 180 days.")
+@click.option(
+    "--remove",
+    metavar="ID",
+    multiple=True,
+    shell_complete=completion.entries,
+    help="Remove this entry. Repeatable.",
+)
+@click.option(
+    "--keep",
+    metavar="ID",
+    multiple=True,
+    shell_complete=completion.entries,
+    help="Keep it, and stop asking for 180 days.",
+)
 @options.json_flag
 def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_json: bool) -> None:
     """Propose entries to remove, for a person to approve.
@@ -28,6 +41,7 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
     if remove or keep:
         done = prune.by_name(project, remove, keep, dry_run=dry_run)
         if as_json:
+            output.warnings({item.warning for item in done} - {""})
             output.as_json({"decisions": [item.as_json() for item in done], "dry_run": dry_run})
         else:
             _report(done, dry_run)
@@ -36,17 +50,17 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
     output.warnings(proposal.warnings)
     if as_json:
         output.as_json(proposal.as_json())
-    elif not proposal.candidates:
+    elif not proposal.everything:
         output.message("nothing to prune")
     elif dry_run or not options.on_terminal():
-        _list(proposal.candidates)
+        _list(proposal.everything)
     else:
-        _interview(project, proposal.candidates)
+        _interview(project, proposal.everything)
 
 
-def _list(candidates: list[Candidate]) -> None:
+def _list(candidates: list[Candidate | Spare]) -> None:
     for item in candidates:
-        output.result(f"{item.entry.id}  {item.reason}  {item.title}")
+        output.result(f"{item.id}  {item.reason}  {item.title}")
         output.result(f"          {item.detail}", dim=True)
     output.message(
         f"{count(len(candidates), 'candidate')}; nothing changed. A person decides:"
@@ -54,16 +68,18 @@ def _list(candidates: list[Candidate]) -> None:
     )
 
 
-def _interview(project: Project, candidates: list[Candidate]) -> None:
+def _interview(project: Project, candidates: list[Candidate | Spare]) -> None:
     for number, item in enumerate(candidates, 1):
         output.result(f"\n{number} of {len(candidates)}, {item.reason}: {item.detail}", fg="yellow")
-        if item.withheld:
+        if isinstance(item, Spare):
+            output.result(f"[{item.id}] {item.file} {item.title}")
+        elif item.withheld:
             output.result(f"[{item.entry.id}] {item.entry.place} {item.title}")
         else:
             output.entry(item.entry)
         actions: dict[str, prune.Action] = {"remove": "removed", "keep": "kept"}
         question = "[r]emove, [k]eep, [s]kip or [q]uit"
-        if item.new_source:
+        if isinstance(item, Candidate) and item.new_source:
             actions["point"] = "repointed"
             question = f"re-[p]oint, {question}"
         answer = _choice(question, [*actions, "skip", "quit"])

@@ -9,7 +9,7 @@ import click
 
 from memkit.cli import options, output
 from memkit.reading import DATA_LABEL
-from memkit.recall import Question, Recalled, recall
+from memkit.recall import Question, Recalled, recall, seen_from
 from memkit.text import count
 
 _MAX_QUERY_BYTES = 1024 * 1024
@@ -37,6 +37,7 @@ class _TakesFlags(click.Command):
 @click.option("--file", "files", metavar="PATH", multiple=True, help="Entries about this path.")
 @click.option("--changed", is_flag=True, help="Entries about the working tree's changes.")
 @options.kind_option
+@click.option("--scope", metavar="NAME", help="Only this scope's entries and shared ones.")
 @click.option("--limit", type=click.IntRange(1), default=5, metavar="N", help="At most N (5).")
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="Print no more than this.")
 @click.option("--strict", is_flag=True, help="Only confident hits, as for an unasked hint.")
@@ -52,6 +53,7 @@ def command(query: tuple[str, ...], files: tuple[str, ...], as_json: bool, **mod
     text = " ".join(query)
     if text == "-":
         text = options.read_text("-", _MAX_QUERY_BYTES, "the query is larger than 1 MiB; trim it")
+    modes["scopes"] = seen_from(modes.pop("scope"))
     question = Question(text, files=[options.path(name).absolute() for name in files], **modes)
     render = _as_json if as_json else Recalled.as_text
     found = recall(options.project(), question, render=render, progress=_with_progress_bar)

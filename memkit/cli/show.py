@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import click
 
-from memkit.cli import options, output
+from memkit.cli import completion, options, output
 from memkit.reading import DATA_LABEL, Reader
 
 
 @click.command("show", epilog=options.example("memkit show 3f2a"))
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=completion.entries)
 @options.json_flag
 def command(name: str, as_json: bool) -> None:
     """Show one entry, by its id, a prefix of that, or its title."""

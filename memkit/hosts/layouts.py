@@ -14,13 +14,12 @@ class Layout(NamedTuple):
     hooks: str
     mcp: str
     instructions: str = "AGENTS.md"
-    skills: str = ".agents/skills"
     #: What the user still has to do, or should know.
     note: str = "this host is experimental: its hooks were written from its documentation"
 
 
 LAYOUTS = {
-    "claude": Layout(".claude/settings.json", ".mcp.json", "CLAUDE.md", ".claude/skills"),
+    "claude": Layout(".claude/settings.json", ".mcp.json", "CLAUDE.md"),
     "codex": Layout(
         ".codex/hooks.json",
         ".codex/config.toml",

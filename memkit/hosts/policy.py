@@ -56,6 +56,7 @@ def _on_command(command: Command) -> Reply:
     options = {word.partition("=")[0] for word in inner.arguments}
     if command.program in ("memkit", "mewkit"):
         decides = inner.program == "prune" and options & {"--remove", "--keep"}
+        decides = decides or (inner.program == "proposals" and options & {"apply", "reject"})
         if decides and "--dry-run" not in options:
             return Reply(ask=f"memkit: `{inner.program}` carries out a person's decision.")
     ships = command.program == "git" and inner.program in ("commit", "push", "merge")

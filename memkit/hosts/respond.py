@@ -11,7 +11,7 @@ from memkit.hosts import events, policy, shell
 from memkit.hosts.adapters import Adapter
 from memkit.hosts.conversation import Conversation, digest
 from memkit.hosts.events import Event, Reply
-from memkit.project import MEMORY, SETTINGS, Project
+from memkit.project import MEMORY, SETTINGS, SKILLS, Project
 from memkit.text import printable
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 #: Gemini feeds a reminder back as a prompt, and this is how it is recognised.
 REMINDER = "memkit reminder:"
+_SKILL = "skill:"
 
 
 class Responder:
@@ -58,9 +59,16 @@ class Responder:
         can_deliver = moment in self.adapter.delivers
         is_first = events.START not in self.adapter.delivers and not conversation.values("prompt")
         greets = moment in (events.START, events.COMPACT) or (moment == events.PROMPT and is_first)
-        found, warned = self._found(), self._warned()
+        has_text = self._is_new_prompt() if moment == events.PROMPT else bool(self.event.text)
+        found, warned = self._found(has_text), self._warned()
+        offered = self._skills() if has_text and moment == events.PROMPT else []
         if not can_deliver:
-            waiting = [*["greeting"] * greets, *warned, *(hit.entry.id for hit in found[:3])]
+            waiting = [
+                *["greeting"] * greets,
+                *warned,
+                *offered,
+                *(hit.entry.id for hit in found[:3]),
+            ]
             conversation.add("waiting", *waiting)
             return []
         if waiting := conversation.waiting():
@@ -69,6 +77,7 @@ class Responder:
         return [
             self._greeting() if greets or "greeting" in waiting else "",
             *(_said(rule) for rule in (self._rules if due else ()) if digest(str(rule)) in due),
+            self._offer([*offered, *(name for name in waiting if name.startswith(_SKILL))]),
             self._hint(found, waiting),
         ]
 
@@ -85,9 +94,8 @@ class Responder:
         )
         return [digest(str(rule)) for rule in rules if rule.action == "warn"]
 
-    def _found(self) -> list[Hit]:
+    def _found(self, has_text: bool) -> list[Hit]:
         event = self.event
-        has_text = self._is_new_prompt() if event.moment == events.PROMPT else bool(event.text)
         has_call = self._is_about_the_call() and event.call.kind
         if not (has_text or has_call) or not self.project.has(MEMORY):
             return []
@@ -95,6 +103,22 @@ class Responder:
 
         found = hints.for_text(self._reader, event.text) if has_text else []
         return found + (hints.for_call(self._reader, event, self.commands) if has_call else [])
+
+    def _skills(self) -> list[str]:
+        if not self.project.has(SKILLS):
+            return []
+        from memkit.learning.offers import for_problem
+
+        found = for_problem(self._reader, self.event.text[:20_000].replace("|", " "))
+        return [_SKILL + offer.skill.name for offer in found]
+
+    def _offer(self, names: list[str]) -> str:
+        fresh = [name for name in names if name not in self.conversation.recent()]
+        if not (claimed := self.conversation.claim(fresh[:1])):
+            return ""
+        from memkit.hosts import briefing
+
+        return briefing.skill_offer(self.project, claimed[0].removeprefix(_SKILL))
 
     def _is_new_prompt(self) -> bool:
         text, mark = self.event.text, digest(self.event.text)

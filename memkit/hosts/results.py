@@ -1,5 +1,7 @@
 """The MCP tools' result types. They have the keys of the command line's JSON."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
 
 from memkit.reading import DATA_LABEL
@@ -61,3 +63,39 @@ class Candidate(Result):
 
 class Candidates(Result):
     candidates: list[Candidate]
+
+
+class Brief(Result):
+    strategy: str
+    brief: dict[str, Any]
+
+
+class Started(Brief):
+    plan: dict[str, Any]
+
+
+class Verdict(Result):
+    verdict: str
+    reasons: list[str]
+    evidence: str
+
+
+class Recorded(Verdict):
+    experience_recorded: bool
+    id: str | None
+
+
+class Outcomes(Result):
+    outcomes: list[dict[str, str]]
+
+
+class Skill(Result):
+    name: str
+    when_to_use: str
+    steps: list[str]
+    verification: list[str]
+    health: str
+
+
+class Skills(Result):
+    skills: list[Skill]

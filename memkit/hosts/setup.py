@@ -14,7 +14,7 @@ from memkit.errors import Refused
 from memkit.hosts import layouts
 from memkit.hosts.adapters import ADAPTERS
 from memkit.hosts.layouts import LAYOUTS
-from memkit.project import Project, template
+from memkit.project import Project, host_skills, template
 from memkit.wiring import pieces
 from memkit.wiring.doctor import Check
 from memkit.wiring.pieces import Outcome, Piece
@@ -60,7 +60,7 @@ def _guidance(project: Project, host: str) -> list[Piece]:
     # Claude stops reading AGENTS.md as soon as there is a CLAUDE.md.
     if host == "claude" and not project.has(instructions) and project.has("AGENTS.md"):
         instructions = "AGENTS.md"
-    skill = f"{layout.skills}/memkit/SKILL.md"
+    skill = f"{host_skills(host)}/memkit/SKILL.md"
     return [
         pieces.whole_file("skill", skill, template("SKILL.md"), "written-by: memkit setup"),
         pieces.block("instructions", instructions, template("instructions.md"), "<!-- {} -->"),

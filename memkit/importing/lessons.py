@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from memkit.text import one_line
+from memkit.text import one_line, shortened
 
 _LONGEST_TITLE, _LONGEST_WHY = 100, 1500
 
@@ -22,21 +22,11 @@ class Lesson(NamedTuple):
 
     def heading(self) -> str:
         sentence = re.split(r"(?<=[^\s.]{3}[.!?])\s", one_line(self.why), maxsplit=1)[0]
-        return _cut(one_line(self.title) or sentence.removesuffix("."), _LONGEST_TITLE)
+        return shortened(self.title or sentence.removesuffix("."), _LONGEST_TITLE)
 
     def reason(self) -> str:
-        return _cut(one_line(self.why), _LONGEST_WHY)
+        return shortened(self.why, _LONGEST_WHY)
 
     def triggers(self) -> str:
         code = re.findall(r"`([^`\n]{2,60})`", self.why)[:4]
         return ", ".join(dict.fromkeys(map(one_line, filter(None, (*self.keywords, *code)))))
-
-
-def _cut(text: str, length: int) -> str:
-    """Between words and outside backticks, so that identifiers stay whole."""
-    kept = ""
-    for word in re.findall(r"(?:`[^`]*`|\S)+", text):
-        if kept and len(kept) + len(word) >= length:
-            return f"{kept} …"
-        kept = f"{kept} {word}".lstrip()
-    return kept

@@ -72,6 +72,12 @@ class Entry(NamedTuple):
         return self.value(SCOPE)
 
     @property
+    def evidence(self) -> str:
+        """Whether its checks were "run" by memkit or only "claimed"; else "none"."""
+        verified = self.value(VERIFIED)
+        return "run" if verified.startswith("run ") else "claimed" if verified else "none"
+
+    @property
     def text(self) -> str:
         """The entry exactly as stored."""
         return self.heading + "".join(field.text for field in self.fields)

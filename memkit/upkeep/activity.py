@@ -38,8 +38,8 @@ class Activity:
         dates = self._line_dates[entry.file]
         return dates[entry.line - 1] if entry.line <= len(dates) else None
 
-    def days_shown(self, entry: Entry) -> list[date]:
-        return usage.days_shown(self._checkouts, entry.id)
+    def days_shown(self, name: str) -> list[date]:
+        return usage.days_shown(self._checkouts, name)
 
     def recent_commits(self, entry: Entry) -> int:
         """How many recent commits touch the entry's sources or use one of its keywords."""

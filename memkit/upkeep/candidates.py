@@ -11,9 +11,10 @@ from memkit.ledger import citations, edit, store
 from memkit.ledger.entry import Document, Entry
 from memkit.project import Project
 from memkit.text import count, lines
-from memkit.upkeep import reviews
+from memkit.upkeep import reviews, spares
 from memkit.upkeep.activity import RECENT_DAYS, Activity
 from memkit.upkeep.sources import Sources
+from memkit.upkeep.spares import Spare
 
 GONE, MOVED, UNUSED, OVER_CAP = "source-gone", "source-moved", "unused", "over-cap"
 _ROOM_FOR_AN_ENTRY = 5
@@ -29,6 +30,10 @@ class Candidate(NamedTuple):
     withheld: bool = False
 
     @property
+    def id(self) -> str:
+        return self.entry.id
+
+    @property
     def title(self) -> str:
         return lint.WITHHELD if self.withheld else self.entry.title
 
@@ -40,10 +45,15 @@ class Candidate(NamedTuple):
 
 class Proposal(NamedTuple):
     candidates: list[Candidate]
+    spares: list[Spare]
     warnings: list[str]
 
+    @property
+    def everything(self) -> list[Candidate | Spare]:
+        return [*self.candidates, *self.spares]
+
     def as_json(self) -> dict[str, Any]:
-        return {"candidates": [candidate.as_json() for candidate in self.candidates]}
+        return {"candidates": [candidate.as_json() for candidate in self.everything]}
 
 
 def propose(project: Project) -> Proposal:
@@ -75,7 +85,11 @@ class _Survey:
                 "this shallow clone lacks recent commits, so nothing is called unused;"
                 " run `git fetch --unshallow`"
             )
-        return Proposal([self._screened(item) for item in candidates], warnings)
+        return Proposal(
+            [self._screened(item) for item in candidates],
+            [*spares.proposed(self.sources.project, self.today)],
+            warnings,
+        )
 
     def _candidate(self, entry: Entry) -> Candidate | None:
         """The weightiest reason that a person has not already answered."""
@@ -99,7 +113,7 @@ class _Survey:
         if not written or not self.activity.is_complete:
             return ""
         last_looked_at = max(
-            [written, *reviews.of(entry).values(), *self.activity.days_shown(entry)]
+            [written, *reviews.of(entry).values(), *self.activity.days_shown(entry.id)]
         )
         idle = (self.today - last_looked_at).days
         if idle <= self.settings.stale_days or self.activity.recent_commits(entry):
@@ -119,7 +133,8 @@ class _Survey:
         listed = {item.entry for item in proposed}
         others = [entry for entry in document.entries if entry not in listed]
         uses = {
-            e: (len(self.activity.days_shown(e)), self.activity.recent_commits(e)) for e in others
+            e: (len(self.activity.days_shown(e.id)), self.activity.recent_commits(e))
+            for e in others
         }
         for entry in sorted(
             others, key=lambda e: (uses[e], self.activity.written(e) or self.today)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
@@ -10,14 +10,17 @@ from typing import Any, Literal, NamedTuple
 from memkit import config, files, lint
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
+from memkit.learning import skills
 from memkit.ledger import edit, store
 from memkit.ledger.entry import SOURCE, Document, Entry
 from memkit.project import LOCAL, Project
-from memkit.text import decode_loosely, with_newlines
-from memkit.upkeep import candidates, reviews
+from memkit.text import decode_loosely, listed, with_newlines
+from memkit.upkeep import candidates, reviews, spares
 from memkit.upkeep.candidates import Candidate
+from memkit.upkeep.spares import Spare
 
 Action = Literal["removed", "kept", "repointed"]
+Decision = tuple[Action, Candidate | Spare]
 
 
 class Pruned(NamedTuple):
@@ -37,28 +40,44 @@ def by_name(
 ) -> list[Pruned]:
     """Remove and keep the named entries, whether or not they were proposed."""
     entries = store.checkout(files.Draft(project)).entries
-    doomed = dict.fromkeys(store.find(entries, name) for name in remove)
-    spared = dict.fromkeys(store.find(entries, name) for name in keep)
-    for entry in doomed.keys() & spared.keys():
-        raise Refused(f"{entry.id} is given to both --remove and --keep; choose one")
     proposed = {item.entry: item for item in candidates.propose(project).candidates} if keep else {}
-    decisions: list[tuple[Action, Candidate]] = []
-    decisions += [("removed", Candidate(entry, "", "")) for entry in doomed]
-    for entry in spared:
-        decisions.append(("kept", proposed.get(entry) or Candidate(entry, candidates.UNUSED, "")))
-    return decide(project, decisions, dry_run=dry_run)
+
+    def find(name: str) -> Candidate | Spare:
+        if spare := spares.named(project, name):
+            return spare
+        entry = store.find(entries, name)
+        return proposed.get(entry) or Candidate(entry, candidates.UNUSED, "")
+
+    doomed, spared = dict.fromkeys(map(find, remove)), dict.fromkeys(map(find, keep))
+    for item in doomed.keys() & spared.keys():
+        raise Refused(f"{item.id} is given to both --remove and --keep; choose one")
+    decisions: list[Decision] = [("removed", item) for item in doomed]
+    return decide(project, [*decisions, *(("kept", item) for item in spared)], dry_run=dry_run)
 
 
 def decide(
-    project: Project, decisions: Iterable[tuple[Action, Candidate]], *, dry_run: bool = False
+    project: Project, decisions: Sequence[Decision], *, dry_run: bool = False
 ) -> list[Pruned]:
     """Apply all of the decisions, or none."""
-    from_the_end = sorted(decisions, key=lambda decision: -decision[1].entry.line)
 
     def plan(draft: files.Draft) -> list[Pruned]:
-        return [_apply(draft, *decision) for decision in from_the_end][::-1]
+        return [
+            _apply_to_spare(draft, action, item)
+            if isinstance(item, Spare)
+            else _apply(draft, action, item)
+            for action, item in decisions
+        ]
 
     return files.transact(project, plan, dry_run=dry_run)
+
+
+def _apply_to_spare(draft: files.Draft, action: Action, spare: Spare) -> Pruned:
+    if action == "kept":
+        spares.keep(draft, spare)
+        return Pruned(action, spare.id, spare.file)
+    removed = {file: draft.before[file] or b"" for file in spares.remove(draft, spare)}
+    saved = [rescue(draft, file, decode_loosely(data)) for file, data in removed.items()]
+    return Pruned(action, spare.id, spare.file, next(filter(None, saved), None))
 
 
 def _apply(draft: files.Draft, action: Action, candidate: Candidate) -> Pruned:
@@ -77,6 +96,10 @@ def _apply(draft: files.Draft, action: Action, candidate: Candidate) -> Pruned:
     cap = config.load(draft.project).max_lines
     grew_past = result.line_count > max(cap, document.line_count)
     warning = f"{entry.file} is now past its cap of {cap} lines" if grew_past else ""
+    if action == "removed" and (cited_by := skills.follow(draft, entry.id, None)):
+        warning = (
+            f"{entry.id} was evidence for the skill {listed(cited_by)}, which now marks it removed"
+        )
     return Pruned(action, entry.id, entry.file, saved_to, warning)
 
 

@@ -17,7 +17,7 @@ from memkit.lint import Finding
 from memkit.project import HOME, MEMORY, SETTINGS, Project
 from memkit.text import decode_stored
 from memkit.upkeep import snapshots
-from memkit.upkeep.snapshots import Snapshot
+from memkit.upkeep.snapshots import FOLDERS, Snapshot
 
 
 class Report(NamedTuple):
@@ -78,6 +78,23 @@ def examine(
         elif document.entries:
             yield lint.finding(rules.STRAY_TEXT, name)
     yield from lint.duplicates(entries)
+    for folder in () if memory_only else FOLDERS[1:]:
+        yield from _pages(snapshot.under(folder), settings, entries)
+
+
+def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iterator[Finding]:
+    texts = {}
+    for name, text in _texts(snapshot, settings):
+        if isinstance(text, Finding):
+            yield text
+        else:
+            texts[name] = text
+            yield from lint.page(text, name, settings.allow)
+            yield from lint.conflicts(parse(text, name))
+    if texts:
+        from memkit.upkeep import structure
+
+        yield from structure.findings(texts, {entry.id for entry in entries})
 
 
 def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | Finding]]:

@@ -36,6 +36,7 @@ def cases(scripts):
         "recall, a typo": ([memkit, "recall", "turbo", "typechek", "flaky"], ""),
         "note": ([memkit, "note", "gotchas"], NOTE),
         "validate --memory": ([memkit, "validate", "--memory"], ""),
+        "prepare": ([memkit, "prepare"], '{"problem": "table borders are wrong after a merge"}'),
         "hook, with a recall": (hook("UserPromptSubmit"), PROMPT),
         "hook, a read that no entry covers": (hook("PreToolUse"), READ),
         "hook, another tool": (hook("PreToolUse"), '{"tool_name": "WebSearch"}'),

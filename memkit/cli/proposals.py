@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import click
+
+from memkit.cli import options, output
+from memkit.learning.reflection import Proposals
+
+name_argument = click.argument("name", metavar="ID")
+
+
+@click.group("proposals", invoke_without_command=True, epilog=options.example("memkit proposals"))
+@options.json_flag
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """Look over changes that a surprising failure has drafted."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_them, as_json=as_json)
+
+
+@command.command("list", epilog=options.example("memkit proposals list"))
+@options.json_flag
+def list_them(as_json: bool) -> None:
+    """List the drafts in this clone."""
+    found = Proposals(options.project()).list()
+    output.table(found, "proposals", "{id}  {kind} {target}: {reason}", as_json)
+
+
+@command.command(epilog=options.example("memkit proposals show 3f2a"))
+@name_argument
+@options.json_flag
+def show(name: str, as_json: bool) -> None:
+    """Show one as a diff."""
+    output.record(Proposals(options.project()).show(name), "{reason}\n{diff}", as_json)
+
+
+@command.command(epilog=options.example("memkit proposals apply 3f2a"))
+@name_argument
+@options.json_flag
+def apply(name: str, as_json: bool) -> None:
+    """Make the change. That is a person's decision."""
+    output.record(Proposals(options.project()).apply(name), "{action} {id}", as_json)
+
+
+@command.command(epilog=options.example("memkit proposals reject 3f2a"))
+@name_argument
+@options.json_flag
+def reject(name: str, as_json: bool) -> None:
+    """Discard the draft. That is a person's decision."""
+    output.record(Proposals(options.project()).reject(name), "{action} {id}", as_json)

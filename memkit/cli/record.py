@@ -1,0 +1,18 @@
+from __future__ import annotations
+
+import click
+
+from memkit.cli import options, requests
+from memkit.learning.record import record
+
+
+@click.command("record", epilog=options.example("memkit record --input request.json --run"))
+@requests.input_option
+@requests.run_flag
+@options.timeout_option
+@options.always_json
+def command(source: str, run: bool, timeout: float) -> None:
+    """Write a gotcha for a task, if its evidence is approved."""
+    requests.print_verdict(
+        record(options.project(), requests.read(source), run=run, timeout=timeout)
+    )

@@ -1,0 +1,35 @@
+"""Commands that take one JSON request and print one JSON reply."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from memkit.cli import options, output
+from memkit.errors import BadRequest, Refused
+
+_MAX_BYTES = 1024 * 1024
+_EXIT_CODES = {"approved": 0, "rejected": 1, "insufficient_evidence": 3}
+
+input_option = click.option(
+    "--input", "source", metavar="FILE", default="-", help="The request, as JSON; - is stdin."
+)
+run_flag = click.option("--run", is_flag=True, help="Run the checks, and believe only that.")
+
+
+def read(source: str) -> object:
+    click.get_current_context().meta[output.WANTS_JSON] = True
+    if source == "-" and options.on_terminal():
+        raise BadRequest("input", "is missing; give --input FILE, or pipe the request in")
+    try:
+        return json.loads(options.read_text(source, _MAX_BYTES, "it is larger than 1 MiB"))
+    except json.JSONDecodeError as error:
+        raise BadRequest("input", f"is not JSON at line {error.lineno}: {error.msg}") from None
+    except (ValueError, RecursionError, Refused) as error:
+        raise BadRequest("input", f"cannot be used: {error}") from None
+
+
+def print_verdict(reply: dict[str, object]) -> None:
+    output.as_json(reply)
+    click.get_current_context().exit(_EXIT_CODES[str(reply["verdict"])])

@@ -1,0 +1,129 @@
+"""What memory has to say before a piece of work: a brief, and a plan."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from typing import NamedTuple
+
+from memkit import recall, usage
+from memkit.learning import offers
+from memkit.learning.offers import Offer
+from memkit.learning.outcomes import TRUSTED
+from memkit.learning.requests import Json, Request
+from memkit.ledger.entry import Entry, fold
+from memkit.project import Project
+from memkit.reading import DATA_LABEL, Reader
+from memkit.text import shortened, tokens
+
+_BUDGETS = {"brief": 600, "full": 2000}
+_MOST_ENTRIES, _MOST_STEPS = 5, 50
+_NEXT_ACTION = {
+    "normal_reasoning": "Memory has nothing on this. Investigate it from the code.",
+    "memory_guided": "Weigh these leads against the code. None has been proven by a run.",
+    "memory_first": "Try the proven remedy first, after checking that it still fits the code.",
+}
+_FOUNDATION = [
+    "Reproduce the problem, or state what done looks like.",
+    "Read the code and the history involved.",
+    "Make the smallest change that deals with the cause.",
+]
+_VERIFY = "Run a check that fails without the change and passes with it."
+
+
+class _Findings(NamedTuple):
+    offers: list[Offer]
+    entries: list[Entry]
+    reply: Json
+
+
+def prepare(project: Project, data: object) -> Json:
+    return _prepare(project, Request(data)).reply
+
+
+def start(project: Project, data: object) -> Json:
+    request = Request(data)
+    found = _prepare(project, request)
+    skill = found.offers[0].skill if found.offers else None
+    steps = skill.steps if skill else _FOUNDATION
+    verification = (skill.verification if skill else []) or [_VERIFY]
+    basis = [fold(request.text("problem")), fold(request.text("agent_id")), *steps, *verification]
+    digest = hashlib.sha256("\n".join(basis).encode()).hexdigest()[:10]
+    omitted = max(len(steps) - _MOST_STEPS, 0)
+    note = f"It follows the skill {skill.name}." if skill else "No skill matches this problem."
+    plan = {
+        "id": f"plan-{digest}" + (f".{skill.name}" if skill else ""),
+        "mode": "skill_guided" if skill else "foundation",
+        "skill": skill.name if skill else None,
+        "note": note + (f" {omitted} more steps are in {skill.file}." if skill and omitted else ""),
+        "steps": [*steps[:_MOST_STEPS], *verification],
+        "verification": verification,
+        "omitted_steps": omitted,
+    }
+    return found.reply | {"plan": plan}
+
+
+def _prepare(project: Project, request: Request) -> _Findings:
+    problem = request.text("problem", required=True).replace("|", " ")
+    scope = fold(request.text("agent_id"))
+    scopes = (scope, "") if request.switch("include_shared", True) else (scope,)
+    detail = request.choice("detail_level", list(_BUDGETS), "brief")
+    limit = request.number("budget", _BUDGETS[detail], range(150, 100_001))
+    reader = Reader(project)
+    skills = offers.for_problem(reader, problem, scopes)
+    hits = recall.matches(reader, recall.Question(problem, strict=True, scopes=scopes))
+    entries = [hit.entry for hit in hits[:_MOST_ENTRIES] if reader.admits(hit.entry)]
+    strong = {hit.entry for hit in hits if hit.score >= 0.75 * hits[0].score}
+    strategy = "memory_guided" if skills or entries else "normal_reasoning"
+    if any(o.health == TRUSTED for o in skills) or any(
+        entry.evidence == "run" and entry in strong for entry in entries
+    ):
+        strategy = "memory_first"
+    cards = [*map(_skill_card, skills), *map(_entry_card, entries)]
+    brief = _fitted(cards, strategy, limit, whole=detail == "full", extra=len(hits[_MOST_ENTRIES:]))
+    usage.record(project, (card["id"] for card in brief["evidence"]))
+    return _Findings(
+        skills, entries, {"strategy": strategy, "brief": brief, "warnings": reader.warnings}
+    )
+
+
+def _skill_card(offer: Offer) -> tuple[Json, Json]:
+    """A card, and what the full level of detail adds to it."""
+    skill = offer.skill
+    card = {"type": "skill", "id": skill.name, "title": skill.name, "health": offer.health}
+    card["summary"] = shortened(skill.when_to_use, 240)
+    return card, {"summary": skill.when_to_use, "steps": skill.steps, "tier": skill.tier}
+
+
+def _entry_card(entry: Entry) -> tuple[Json, Json]:
+    card = {"type": entry.kind.removesuffix("s"), "id": entry.id, "title": entry.title}
+    card |= {"verified": entry.evidence, "summary": shortened(entry.why, 240)}
+    return card, {"summary": entry.why, "apply_when": entry.apply_when, "source": entry.source}
+
+
+def _fitted(
+    cards: list[tuple[Json, Json]], strategy: str, limit: int, *, whole: bool, extra: int
+) -> Json:
+    """A brief with as many of the cards as fit, each whole if it can be."""
+    shown: list[Json] = []
+    budget = {"limit_tokens": limit, "used_tokens": limit, "omitted": len(cards) + extra}
+    brief = {
+        "notice": DATA_LABEL,
+        "evidence": shown,
+        "recommended_next_action": _NEXT_ACTION[strategy],
+        "verification_requirement": f"{_VERIFY} Then give it to `memkit record --run`.",
+        "budget": budget,
+    }
+
+    def size(*more: Json) -> int:
+        return tokens(json.dumps(brief | {"evidence": [*shown, *more]}, ensure_ascii=False))
+
+    for card, details in cards:
+        forms = [card | details, card] if whole else [card]
+        fitting = next((form for form in forms if size(form) <= limit), None)
+        if fitting is None:
+            break
+        shown.append(fitting)
+    budget["omitted"] -= len(shown)
+    budget["used_tokens"] = size()
+    return brief

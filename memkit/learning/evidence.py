@@ -1,0 +1,148 @@
+"""The gate: whether a request's checks show that the work was verified."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from memkit import checks as runner
+from memkit.errors import BadRequest
+from memkit.git import Git
+from memkit.learning.requests import Json, Request
+from memkit.project import Project
+
+APPROVED, REJECTED, INSUFFICIENT = "approved", "rejected", "insufficient_evidence"
+
+_PROOF = {
+    "test": ("command", "output"),
+    # A build or a linter that has nothing to say prints nothing.
+    "build": ("command",),
+    "lint": ("command",),
+    "assertion": ("assertion", "actual"),
+    "manual_review": ("reviewer", "notes"),
+}
+_SAYS_FAILED = (
+    r"(?m)(?i:\b[1-9]\d* (?:tests? |checks? |specs? )?(?:failed|failing|failures?|errors?)\b"
+    r"|\b(?:fail(?:ed|ures?)?|errors?) ?[=:] ?[1-9]|\bexit(?:ed with)? (?:code|status):? [1-9]"
+    r"|(?<!no )(?<!0 )\b(?:build|tests?|compilation) failed|command not found|segmentation fault)"
+    r"|(?<!0 )(?<![\w-])FAIL(?:ED|URE)?\b(?![=:] ?0)|^Traceback \(most|^\w*Error:|^not ok\b"
+    r"|(?:^|\d: )(?:fatal )?error(?:\[\w+\]| TS\d+)?:|^npm ERR!"
+)
+_RAN_NOTHING = r"(?i)no tests (?:ran|found|were)|collected 0 items|\bran 0 tests|^0 passed"
+
+
+class Check(NamedTuple):
+    label: str
+    name: str
+    kind: str
+    status: str
+    proof: dict[str, str]
+
+    @property
+    def command(self) -> str:
+        return self.proof.get("command", "")
+
+
+class Verdict(NamedTuple):
+    verdict: str
+    reasons: list[str]
+    #: Whether memkit ran the checks, and the commands or other proofs that passed.
+    was_run: bool = False
+    proofs: tuple[str, ...] = ()
+
+    def as_json(self) -> Json:
+        evidence = "run" if self.was_run else "claimed"
+        return {"verdict": self.verdict, "reasons": self.reasons, "evidence": evidence}
+
+
+def judge(project: Project, request: Request, *, run: bool, timeout: float) -> Verdict:
+    for key in ("task", "summary", "solution"):
+        request.text(key, required=True)
+    faults = list(_unknown_files(project, request.texts("files")))
+    checks = []
+    for number, item in enumerate(_listed(request), 1):
+        try:
+            checks.append(_check(f"check {number}", item))
+        except BadRequest as error:
+            faults.append(f"check {number} is malformed: {error}")
+    if faults:
+        return Verdict(REJECTED, faults)
+    return _by_running(project, checks, timeout) if run else _by_claim(checks)
+
+
+def _listed(request: Request) -> list[Any]:
+    evidence = request.data.get("evidence", {})
+    if not isinstance(evidence, dict):
+        raise BadRequest("evidence", "must be an object with a list of checks")
+    checks = evidence.get("checks") or []
+    if not isinstance(checks, list):
+        raise BadRequest("evidence.checks", "must be a list")
+    return checks
+
+
+def _check(label: str, item: object) -> Check:
+    fields = Request(item)
+    kind = fields.choice("kind", list(_PROOF))
+    proof = {key: str(fields.data.get(key, "")).strip() for key in (*_PROOF[kind], "output")}
+    if "command" in proof:
+        fields.text("command")
+    if fields.data.get("exit_code"):
+        proof["output"] += f"\nexit code {str(fields.data['exit_code']).lstrip('-')}"
+    status = fields.choice("status", ("passed", "failed", "skipped"))
+    return Check(label, fields.text("name", required=True), kind, status, proof)
+
+
+def _unknown_files(project: Project, paths: list[str]) -> Iterator[str]:
+    names = [project.name(path.replace("\\", "/")) for path in paths]
+    absent = [name for name in names if name and not project.has(name)]
+    git = Git(project)
+    past = git.paths_in_history("--all") if absent and project.in_git and git.commit() else set()
+    for path, name in zip(paths, names, strict=True):
+        if name is None or (name in absent and name not in past):
+            yield f"files names {path}, which this repository never had"
+
+
+def _by_running(project: Project, checks: list[Check], timeout: float) -> Verdict:
+    commands = {check.command: check for check in reversed(checks) if check.command}
+    ordered = sorted(commands.values(), key=checks.index)
+    for check in ordered:
+        if failure := runner.failure(project, check.command, timeout):
+            return Verdict(REJECTED, [f"{check.label} {failure}"], was_run=True)
+    if not ordered:
+        return Verdict(INSUFFICIENT, ["no check has a command to run"], was_run=True)
+    reasons = [f"{check.label} was run, and passed" for check in ordered]
+    return Verdict(APPROVED, reasons, True, tuple(check.command for check in ordered))
+
+
+def _by_claim(checks: list[Check]) -> Verdict:
+    if faults := [fault for at in range(len(checks)) if (fault := _fault(checks, at))]:
+        return Verdict(REJECTED, faults)
+    proven = [check for check in checks if check.status == "passed" and not _lacks(check)]
+    if not proven:
+        gaps = [f"{check.label} lacks {_lacks(check)}" for check in checks if _lacks(check)]
+        return Verdict(INSUFFICIENT, ["no passed check has its proof", *gaps])
+    reasons = [f"{check.label} is claimed to have passed, with its proof" for check in proven]
+    proofs = (check.command or f"{check.kind}: {check.name}" for check in proven)
+    return Verdict(APPROVED, reasons, False, tuple(dict.fromkeys(proofs)))
+
+
+def _fault(checks: list[Check], at: int) -> str:
+    check = checks[at]
+    if check.status == "failed":
+        # Failing before and passing after is the best evidence there is.
+        later = (other for other in checks[at + 1 :] if other.status == "passed")
+        mended = any(
+            (other.command or other.name) == (check.command or check.name) for other in later
+        )
+        return "" if mended else f"{check.label} failed"
+    latest = re.split(r"(?is)\bbefore\b.{0,5000}?\bafter\b", check.proof["output"][-100_000:])[-1]
+    if check.status == "passed" and (re.search(_SAYS_FAILED, latest) or check.command == "false"):
+        return f"{check.label} says passed, but its output or command shows a failure"
+    return ""
+
+
+def _lacks(check: Check) -> str:
+    if check.kind == "test" and re.search(_RAN_NOTHING, check.proof["output"]):
+        return "output in which a test ran"
+    return " and ".join(key for key in _PROOF[check.kind] if not check.proof[key])

@@ -1,0 +1,52 @@
+"""Which skills bear on a problem, in the order in which they get a budget."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from memkit.learning import outcomes, skills
+from memkit.learning.skills import Skill
+from memkit.ledger.entry import fold
+from memkit.reading import Reader
+from memkit.search import rank
+from memkit.search.corpus import Text
+from memkit.search.words import keywords
+
+
+class Offer(NamedTuple):
+    skill: Skill
+    health: str
+
+
+def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = None) -> list[Offer]:
+    """Lower tiers first. One that is flagged, or that needs review, is left out with a warning."""
+    problems: list[str] = []
+    known = [
+        skill
+        for skill in skills.every(reader.project, problems)
+        if skill.steps and (scopes is None or fold(skill.scope) in scopes)
+    ]
+    texts = [Text(_headline(s), "\n".join([_headline(s), *s.steps])) for s in known]
+    sure = {
+        m.at: m.score for m in (rank.search(texts, problem) if known else ()) if m.confidence >= 1
+    }
+    said = f" {' '.join(keywords(problem))} "
+    for at, skill in enumerate(known):
+        if any(f" {' '.join(keywords(trigger))} " in said for trigger in skill.triggers):
+            sure[at] = sure.get(at, 0) + 1
+    offers = []
+    for at in sorted(sure, key=lambda at: (known[at].tier, -sure[at])):
+        offer = Offer(known[at], outcomes.health(reader.project, known[at]))
+        if objection := skills.objection(offer.skill, reader.settings.allow):
+            problems.append(objection)
+        elif offer.health == outcomes.REVIEW_REQUIRED:
+            problems.append(f"the skill {offer.skill.name} is withheld until a person reviews it")
+        else:
+            offers.append(offer)
+    for text in problems:
+        reader.warn(text)
+    return offers
+
+
+def _headline(skill: Skill) -> str:
+    return " ".join([skill.name.replace("-", " "), skill.when_to_use, *skill.triggers])

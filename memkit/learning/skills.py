@@ -1,0 +1,166 @@
+"""Skill files: procedures that a team has reviewed. memkit shows them and never runs them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from typing import TYPE_CHECKING, NamedTuple
+
+from memkit import files, lint
+from memkit.errors import Refused, Unreadable
+from memkit.ledger import fences
+from memkit.project import SKILLS, Project
+from memkit.text import decode_stored, lines
+
+if TYPE_CHECKING:
+    from memkit.learning.requests import Json
+
+NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"
+SPECIALISED = 3
+#: Follows the id of a supporting entry that has been pruned.
+REMOVED = "-removed"
+_ITEM = r"(?:[-*+]|\d{1,4}[.)]) +"
+
+
+class Skill(NamedTuple):
+    name: str
+    when_to_use: str
+    steps: list[str]
+    verification: list[str]
+    inputs: list[str]
+    triggers: list[str]
+    supporting_experience_ids: list[str]
+    tier: int = SPECIALISED
+    scope: str = ""
+    #: When a person last looked it over. Earlier outcomes no longer count against it.
+    reviewed: str = ""
+    text: str = ""
+
+    @property
+    def file(self) -> str:
+        return file_of(self.name)
+
+    def as_json(self) -> Json:
+        shown = {key: value for key, value in self._asdict().items() if key != "text"}
+        return {"id": self.name, **shown, "file": self.file}
+
+
+def file_of(name: str) -> str:
+    return f"{SKILLS}/{name}/SKILL.md"
+
+
+def render(skill: Skill) -> str:
+    from memkit import front_matter
+
+    metadata = {
+        "written-by": "memkit",
+        "tier": str(skill.tier),
+        "triggers": ", ".join(skill.triggers),
+        "scope": skill.scope,
+        "supporting-experience-ids": ", ".join(skill.supporting_experience_ids),
+    }
+    sections = {
+        "Inputs": [f"- {item}" for item in skill.inputs],
+        "Steps": [f"{number}. {step}" for number, step in enumerate(skill.steps, 1)],
+        "Verification": [f"- {item}" for item in skill.verification],
+    }
+    body = "\n\n".join(
+        "\n".join([f"## {title}\n", *rows]).strip() for title, rows in sections.items()
+    )
+    kept = {key: value for key, value in metadata.items() if value}
+    fields = {"name": skill.name, "description": skill.when_to_use, "metadata": kept}
+    return front_matter.write(fields, f"# {skill.name}\n\n{body}")
+
+
+def parse(text: str, file: str) -> Skill:
+    from memkit import front_matter
+
+    page = front_matter.read(text, file)
+    found = page.fields.get("metadata")
+    metadata = front_matter.Page(found if isinstance(found, dict) else {}, "")
+    name, tier = page.text("name"), metadata.text("tier") or str(SPECIALISED)
+    if not re.fullmatch(NAME, name) or file != file_of(name):
+        raise Unreadable(file, "needs a `name` of lower-case words and hyphens, as its folder has")
+    if not 0 < len(page.text("description")) <= 1024:
+        raise Unreadable(file, "needs a `description` of 1 to 1,024 characters")
+    if tier not in ("0", "1", "2", "3"):
+        raise Unreadable(file, "needs a `tier` of 0, 1, 2 or 3")
+    sections = _sections(page.body)
+    return Skill(
+        name=name,
+        when_to_use=page.text("description"),
+        steps=sections.get("steps", []),
+        verification=sections.get("verification", []),
+        inputs=sections.get("inputs", []),
+        triggers=metadata.items("triggers"),
+        supporting_experience_ids=metadata.items("supporting-experience-ids"),
+        tier=int(tier),
+        scope=metadata.text("scope"),
+        reviewed=metadata.text("reviewed"),
+        text=text,
+    )
+
+
+def _sections(body: str) -> dict[str, list[str]]:
+    """The items under each `## ` heading. Whatever follows an item belongs to it."""
+    rows = lines(body)
+    code = fences.find(rows).inside
+    sections: dict[str, list[str]] = {}
+    items: list[str] = []
+    for at, row in enumerate(rows):
+        start = None if at in code else re.match(_ITEM, row)
+        if row.startswith("## ") and at not in code:
+            items = sections.setdefault(" ".join(row[3:].lower().split()).rstrip(":"), [])
+        elif start or (row.strip() and not items):
+            items.append(row[start.end() if start else 0 :])
+        elif items:
+            items[-1] += row
+    return {title: [item.strip() for item in found] for title, found in sections.items()}
+
+
+def read(project: Project, name: str) -> Skill:
+    """Unscreened: pass it to `objection` before showing it."""
+    data = files.read(project, file_of(name)) if re.fullmatch(NAME, name) else None
+    if data is None:
+        raise Refused("there is no skill of that name; `memkit skill list` shows them all")
+    return parse(decode_stored(data, file_of(name)), file_of(name))
+
+
+def every(project: Project, warnings: list[str]) -> list[Skill]:
+    found = []
+    for name in files.names_in(project, SKILLS):
+        try:
+            found += [read(project, name)] if project.has(file_of(name)) else []
+        except Refused as error:
+            warnings.append(lint.safe_message(str(error)))
+    return found
+
+
+def objection(skill: Skill, allow: Container[str]) -> str:
+    """Why the skill may not be shown, if it may not."""
+    names = sorted(
+        {item.rule for item in lint.page(skill.text, skill.file, allow) if item.is_unsafe}
+    )
+    cause = f"is withheld ({', '.join(names)}); `memkit validate` says more"
+    return f"the skill {lint.shown(skill.name)} {cause}" if names else ""
+
+
+def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
+    from memkit import front_matter
+
+    page = front_matter.read(skill.text, skill.file)
+    old = page.fields.get("metadata")
+    metadata = (old if isinstance(old, dict) else {}) | {"reviewed": when}
+    return front_matter.edited(skill.text, {"metadata": metadata}, page.body + addition)
+
+
+def follow(draft: files.Draft, old: str, new: str | None) -> list[str]:
+    """Keep provenance true when an entry's id changes or it is removed. Returns the skills."""
+    changed = []
+    for name in files.names_in(draft.project, SKILLS):
+        data = draft.read(file_of(name)) if draft.project.has(file_of(name)) else None
+        pattern = rf"\b{old}\b(?!{REMOVED})".encode()
+        if data and re.search(pattern, data):
+            draft.write(file_of(name), re.sub(pattern, f"{new or old + REMOVED}".encode(), data))
+            changed.append(name)
+    return changed

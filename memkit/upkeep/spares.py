@@ -1,0 +1,67 @@
+"""What `prune` can propose besides entries: things that are files of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+from memkit import files, lint
+from memkit.learning import outcomes, skills
+from memkit.learning.skills import Skill
+from memkit.ledger import dates, store
+from memkit.project import Project
+from memkit.upkeep import reviews
+
+
+class Spare(NamedTuple):
+    kind: str
+    id: str
+    title: str
+    file: str
+    reason: str = ""
+    detail: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"line": 1}
+
+
+def proposed(project: Project, today: date) -> Iterator[Spare]:
+    ids = {entry.id for entry in store.read(project).entries}
+    for skill in skills.every(project, []):
+        support = skill.supporting_experience_ids
+        if outcomes.health(project, skill) == outcomes.REVIEW_REQUIRED:
+            yield _skill(skill)._replace(
+                reason="skill-failing", detail="it fails as often as it works"
+            )
+        elif support and ids.isdisjoint(support) and not _was_kept(skill.reviewed, today):
+            detail = "none of the entries that it was promoted from is left"
+            yield _skill(skill)._replace(reason="evidence-gone", detail=detail)
+
+
+def _was_kept(stamp: str, today: date) -> bool:
+    day = dates.read(stamp[:10])
+    return day is not None and (today - day).days < reviews.QUIET_DAYS
+
+
+def _skill(skill: Skill) -> Spare:
+    name = lint.shown(skill.name)
+    return Spare("skill", name, f"the skill {name}", skills.file_of(name))
+
+
+def named(project: Project, name: str) -> Spare | None:
+    return next((_skill(s) for s in skills.every(project, []) if s.name == name), None)
+
+
+def keep(draft: files.Draft, spare: Spare) -> None:
+    skill = skills.read(draft.project, spare.id)
+    draft.write(skill.file, skills.marked_reviewed(skill, outcomes.now()).encode())
+
+
+def remove(draft: files.Draft, spare: Spare) -> list[str]:
+    """Draft its removal, and return the files that go. Other files in a skill's folder stay."""
+    folder = outcomes.folder_of(spare.id)
+    doomed = [spare.file, *(f"{folder}/{name}" for name in files.names_in(draft.project, folder))]
+    for file in doomed:
+        draft.write(file, None)
+    return doomed

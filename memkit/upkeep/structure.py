@@ -1,0 +1,29 @@
+"""Whether the files beside the store are well formed, and what they refer to is there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memkit import lint, rules
+from memkit.errors import Unreadable
+from memkit.learning import outcomes, skills
+from memkit.lint import Finding
+from memkit.text import BOM
+
+
+def findings(texts: dict[str, str], entry_ids: set[str]) -> Iterator[Finding]:
+    for name, text in texts.items():
+        try:
+            if name.endswith("/SKILL.md"):
+                yield from _provenance(skills.parse(text, name), entry_ids)
+            elif "/outcomes/" in name:
+                outcomes.parse(text.removeprefix(BOM), name)
+        except Unreadable as error:
+            yield lint.finding(rules.MALFORMED, name, error.line, error.cause)
+
+
+def _provenance(skill: skills.Skill, entry_ids: set[str]) -> Iterator[Finding]:
+    for name in skill.supporting_experience_ids:
+        if name not in entry_ids and not name.endswith(skills.REMOVED):
+            message = f"no entry has the id {lint.shown(name)}; {rules.DANGLING.advice}"
+            yield lint.finding(rules.DANGLING, skill.file, 1, message, name)

@@ -1,0 +1,180 @@
+import json
+
+import pytest
+from skills_ref import validate
+
+from memkit import Refused
+from tests.support import INJECTION, entry, posix_only
+
+FILE = ".meowkit/skills/fix-clocks/SKILL.md"
+REQUEST = {
+    "name": "Fix clocks",
+    "when_to_use": "A test depends on the timezone: no",
+    "steps": ["Find the clock", "Use utc"],
+    "verification": "It passes",
+    "supporting_experience_ids": ["Billing timezone", "Reports timezone"],
+}
+
+
+@pytest.fixture
+def proven(repo):
+    run, claimed = (f"Verified: {verb} 2026-01-01: `t`\n" for verb in ("run", "claimed"))
+    repo.store(
+        entry("Billing timezone") + run,
+        entry("Reports timezone") + run,
+        entry("Claimed timezone") + claimed,
+        entry("Bare timezone"),
+        entry("Private timezone") + "Scope: other\n" + run,
+        entry("Pin the compiler", when="gcc") + run,
+    )
+    return repo
+
+
+@pytest.fixture
+def skilled(proven):
+    proven.memory.skills.promote(REQUEST)
+    return proven
+
+
+def reflect(repo, *results, **request):
+    replies = [
+        repo.memory.reflect({"outcome": r, "skill": "fix-clocks"} | request) for r in results
+    ]
+    return replies[-1]
+
+
+def test_a_promoted_skill_meets_the_specification_and_exports(skilled):
+    assert validate((skilled.root / FILE).parent) == []
+    assert skilled.memory.validate(strict=True).ok
+    assert skilled.memory.skills.suggest() == {"suggestions": []}
+    assert skilled.run("skill", "export", "fix-clocks", "claude").code == 0
+    assert skilled.read(".claude/skills/fix-clocks/SKILL.md") == skilled.read(FILE)
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        ("Billing timezone", "two distinct"),
+        ("Claimed timezone", "only claimed"),
+        ("Bare timezone", "not verified"),
+        ("Private timezone", "another agent_id"),
+        ("Pin the compiler", "something else"),
+    ],
+)
+def test_a_skill_has_to_earn_its_place(proven, second, cause):
+    with pytest.raises(Refused, match=cause):
+        proven.memory.skills.promote(
+            REQUEST | {"supporting_experience_ids": ["Billing timezone", second]}
+        )
+
+
+@posix_only
+def test_a_person_may_confirm_claimed_evidence(proven):
+    support = {"supporting_experience_ids": ["Billing timezone", "Claimed timezone"]}
+    proven.write("skill.json", json.dumps(REQUEST | support))
+    codes = [
+        proven.on_terminal("skill", "promote", "--input", "skill.json", typed=a)[0]
+        for a in ("\n", "y\n")
+    ]
+    assert codes == [1, 0]
+
+
+def test_skills_pass_the_guard_going_in_and_coming_out(skilled):
+    for change in ({"name": "b", "steps": [INJECTION]}, {"name": "../b"}):
+        with pytest.raises(Refused):
+            skilled.memory.skills.new(change)
+    skilled.write(FILE, skilled.read(FILE) + INJECTION)
+    assert not skilled.memory.validate().ok
+    assert skilled.memory.validate(memory_only=True).ok
+    started = skilled.memory.start({"problem": "a test depends on the timezone"})
+    assert started["plan"]["mode"] == "foundation"
+    assert INJECTION not in skilled.run("skill", "show", "fix-clocks").out + str(started)
+
+
+@pytest.mark.parametrize(
+    ("results", "health"),
+    [
+        ("s", "trusted"),
+        ("sssssssfff", "trusted"),
+        ("ssf", "monitor"),
+        ("f", "monitor"),
+        ("p", "monitor"),
+        ("ssff", "review_required"),
+    ],
+)
+def test_health(skilled, results, health):
+    names = {"s": "success", "p": "partial", "f": "failure"}
+    assert reflect(skilled, *map(names.get, results))["health"] == health
+
+
+def test_a_plan_is_stable_ordered_by_tier_and_drops_no_step_in_silence(skilled):
+    steps = [f"Step {n}" for n in range(60)]
+    skilled.memory.skills.new(
+        {"name": "first", "steps": steps, "triggers": ["timezones"], "tier": 1}
+    )
+    request = {"problem": "a test depends on the timezone"}
+    plan = skilled.memory.start(request)["plan"]
+    assert (plan["skill"], plan["steps"][:50], plan["omitted_steps"]) == ("first", steps[:50], 10)
+    assert skilled.memory.start(request)["plan"]["id"] == plan["id"]
+    assert (
+        skilled.memory.reflect({"outcome": "success", "plan_id": plan["id"]})["health"] == "trusted"
+    )
+    assert len(skilled.memory.plan_history(plan["id"])["outcomes"]) == 1
+    assert skilled.memory.stats()["skills"][0]["shown"] == 2
+
+
+def test_outcomes_merge_without_conflict(skilled):
+    skilled.commit()
+    for branch in ("one", "two"):
+        skilled.git("switch", "-qc", branch, "main")
+        reflect(skilled, "success")
+        skilled.commit()
+    skilled.git("merge", "one")
+    assert len(skilled.memory.skills.history("fix-clocks")["outcomes"]) == 2
+
+
+def test_surprises_draft_proposals_that_change_nothing_by_themselves(skilled):
+    assert reflect(skilled, "success")["proposals"] == []
+    before = skilled.read(), skilled.read(FILE)
+    on_skill, on_entry = reflect(skilled, "failure", task="the gcc compiler upgrade")["proposals"]
+    assert (skilled.read(), skilled.read(FILE)) == before
+    assert (
+        "+Apply when: gcc; the gcc compiler upgrade"
+        in skilled.run("proposals", "show", on_entry).out
+    )
+    skilled.memory.proposals.apply(on_entry)
+    skilled.memory.proposals.reject(on_skill)
+    assert "gcc; the gcc" in skilled.read()
+    assert skilled.read(FILE) == before[1]
+    assert skilled.run("proposals", "--json").json == {"proposals": []}
+
+
+def test_provenance_never_dangles_in_silence(skilled):
+    renamed = skilled.memory.note("gotchas", title="Invoices clock", update="Billing timezone")
+    assert renamed.id in skilled.read(FILE)
+    assert "fix-clocks" in skilled.run("prune", "--remove", renamed.id).err
+    assert f"{renamed.id}-removed" in skilled.read(FILE)
+    skilled.store(entry())
+    assert [item.rule for item in skilled.memory.validate().findings] == ["dangling-provenance"]
+    assert [item.reason for item in skilled.memory.prune_candidates()] == ["evidence-gone"]
+    (done,) = skilled.memory.prune(remove=["fix-clocks"])
+    assert "Use utc" in skilled.read(done.saved_to)
+    assert not (skilled.root / FILE).exists()
+
+
+def test_a_failing_skill_is_proposed_and_keeping_it_starts_afresh(skilled):
+    reflect(skilled, "failure", "failure")
+    assert "skill-failing" in skilled.run("prune").out
+    skilled.memory.prune(keep=["fix-clocks"])
+    assert skilled.memory.skills.show("fix-clocks")["health"] == "unproven"
+
+
+def test_the_prompt_hook_offers_a_skill_once_and_review_names_it(proven):
+    proven.commit()
+    proven.git("switch", "-qc", "feature")
+    proven.memory.skills.promote(REQUEST)
+    stdin = json.dumps({"prompt": "this test depends on the timezone"})
+    answers = [proven.run("hook", "claude", "UserPromptSubmit", stdin=stdin).out for _ in "12"]
+    assert ["skill show fix-clocks" in answer for answer in answers] == [True, False]
+    proven.commit()
+    assert proven.memory.review().callouts == [f"{FILE} is added"]
