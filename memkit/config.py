@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memkit import files
@@ -37,17 +38,30 @@ def load(project: Project) -> Settings:
     return parse(files.read(project, SETTINGS))
 
 
-def parse(data: bytes | None) -> Settings:
-    if data is None:
-        return Settings()
+def _table(data: bytes) -> dict[str, Any]:
     import tomllib
 
     try:
-        table = tomllib.loads(with_newlines(decode_input(data, SETTINGS)))
+        return tomllib.loads(with_newlines(decode_input(data, SETTINGS)))
     except tomllib.TOMLDecodeError as error:
         # The parser's message can quote the file; its position cannot.
         position = str(error).rpartition("(at ")[2].rstrip(")")
         raise Unreadable(SETTINGS, f"is not valid TOML at {position}; correct it") from None
+
+
+def usable_rules(data: bytes) -> tuple[CallRule, ...]:
+    """For hooks: a mistake in one rule or setting does not switch the others off."""
+    found = []
+    for item in _table(data).get("rules", ()):
+        with suppress(ValueError):
+            found.append(_rule(item, 0))
+    return tuple(found)
+
+
+def parse(data: bytes | None) -> Settings:
+    if data is None:
+        return Settings()
+    table = _table(data)
     known = {}
     for key in table.keys() & _READERS.keys():
         try:

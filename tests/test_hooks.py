@@ -150,6 +150,10 @@ def test_a_hint_is_small_fenced_and_screened(hook, repo):
         (f"sed -i.bak s/a/b/ {GOTCHAS}", "deny"),
         (f"cp draft.md {GOTCHAS}", "deny"),
         ("rm -rf .meowkit", "deny"),
+        (f"git rm -f {GOTCHAS}", "deny"),
+        (f"bash -euo pipefail -c 'echo >> {GOTCHAS}'", "deny"),
+        (f"bash <<'E'\necho >> {GOTCHAS}\nE", "deny"),
+        (f"apply_patch <<E\n{PATCH}\nE\necho >> {GOTCHAS}", "deny"),
         (f"cat {GOTCHAS} > copy.md; cp {GOTCHAS} .; sed -n 1p {GOTCHAS} 2>&1", None),
         (f"echo '> {GOTCHAS}' # > {GOTCHAS}", None),
         (f"memkit note gotchas <<'EOF'\nWhy: echo x > {GOTCHAS}\nmemkit prune --keep a\nEOF", None),
@@ -208,7 +212,12 @@ def test_a_broken_store_may_be_repaired_but_not_shipped(hook, repo):
     assert decision(hook, **edit) == "deny"
     repo.store(entry(why=fake_token()))
     assert decision(hook, **edit) is None
-    for command in ("git add -A && git commit -m x", "(cd src; git -c a=b push)", "git merge x"):
+    for command in (
+        "git add -A && git commit -m x",
+        "(cd src; git -c a=b push)",
+        "git merge x",
+        'cd "$(pwd)" && git commit',
+    ):
         assert decision(hook, command) == "deny"
     for command in ("git merge --abort", "git status", "echo git commit", "git log --grep commit"):
         assert decision(hook, command) is None
@@ -227,7 +236,8 @@ def test_rules_warn_and_deny_on_any_hosts_tool(hook, repo):
     assert hook("gemini", "BeforeTool", **call) is None
     assert "Use pnpm." in context(hook("gemini", "AfterTool", **call))
     assert decision(hook, tool_name="Read", tool_input={"file_path": "prod"}) is None
-    repo.write(SETTINGS, rule.format("(", "warn", "x"))
+    repo.write(SETTINGS, rule.format("(", "warn", "x") + rule.format("^npm", "deny", "No."))
+    assert decision(hook, tool_input={"command": "npm i", "workdir": "src"}) == "deny"
     assert "number 1 is not" in repo.run("validate").out
 
 

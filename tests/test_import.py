@@ -61,7 +61,7 @@ def test_other_formats(repo):
     }
     files = {
         "adr/7.md": ADR.format("Accepted"),
-        "adr/8.md": ADR.format("Superseded by 9").replace("Postgres", "Oracle"),
+        "adr/8.md": ADR.format("Accepted, then superseded by 9").replace("Postgres", "Oracle"),
         "lesson.md": LESSON,
         "db.jsonl": "\n".join([json.dumps(failure), "{broken", json.dumps(decision)]),
         "old.md": entry(day="2024-01-01"),
@@ -95,3 +95,13 @@ def test_files_that_are_refused(repo, name, cause):
     result = repo.run("import", name)
     assert result.code == 1
     assert cause in result.err
+
+
+def test_a_prohibition_never_becomes_an_order(repo):
+    text = "## Don't\n- Commit to main\n## Db\nNever do these:\n\n- Run `drop` in production\n"
+    repo.write("a.md", f"---\ntitle: Runbook\n---\n{text}## Java\n- Never return Optional<User>.\n")
+    assert [item["title"] for item in repo.run("import", "a.md", "--json").json["candidates"]] == [
+        "Avoid: Commit to main",
+        "Avoid: Run `drop` in production",
+        "Never return Optional<User>",
+    ]

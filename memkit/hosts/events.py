@@ -32,6 +32,10 @@ class Call(NamedTuple):
     command: str = ""
     paths: tuple[str, ...] = ()
     arguments: Any = None
+    #: Where the command runs, if the call says.
+    folder: str = ""
+    #: The files that it changes, as far as its arguments tell.
+    edits: tuple[str, ...] = ()
 
 
 class Event(NamedTuple):

@@ -61,11 +61,17 @@ def _call(payload: Payload) -> Call:
     parts = [arguments, *arguments.get("replacements", ())]
     paths = [path for part in parts if (path := _first(part, *_PATH_KEYS, *_MORE_PATH_KEYS))]
     patch = _first(arguments, "patch", "input") or command
-    if "*** Begin Patch" in patch and "apply_patch" in (tool, *command.split()[:8]):
-        kind, paths = events.EDIT, re.findall(_PATCHED_FILE, patch)
-    if kind == events.SHELL and (folder := _first(arguments, "workdir", "dir_path", "Cwd")):
-        command = f"cd {json.dumps(folder, ensure_ascii=False)}\n{command}"
-    return Call(tool, kind, command if kind == events.SHELL else "", tuple(paths), arguments)
+    is_patch = "*** Begin Patch" in patch and "apply_patch" in (tool, *command.split()[:8])
+    paths += re.findall(_PATCHED_FILE, patch) if is_patch else []
+    return Call(
+        tool=tool,
+        kind=kind,
+        command=command if kind == events.SHELL else "",
+        paths=tuple(paths),
+        arguments=arguments,
+        folder=_first(arguments, "workdir", "dir_path", "Cwd") if kind == events.SHELL else "",
+        edits=tuple(paths) if is_patch or kind == events.EDIT else (),
+    )
 
 
 def _error(payload: Payload) -> str:
@@ -76,8 +82,10 @@ def _error(payload: Payload) -> str:
         filter(None, map(payload.get, ("tool_response", "toolResult", "tool_output"))), ""
     )
     output = result if isinstance(result, str) else _first(result, "llmContent", "textResultForLlm")
-    if code := re.search(r'(?i)exit(?:ed with)?[ _]?code"?:? ?(\d+)', output):
-        noise = r"(?m)</?untrusted_context>|^Output:|^(?:Exit Code|Process Group PGID):.*"
-        return re.sub(noise, "", output) if int(code[1]) else ""
+    codes = re.findall(r'(?i)exit(?:ed with)?[ _]?code"?:? ?(\d+)', output)
+    if codes and int(codes[-1]):
+        return re.sub(
+            r"(?m)</?untrusted_context>|^Output:|^(?:Exit Code|Process Group).*", "", output
+        )
     is_bare = isinstance(result, str)
     return output if is_bare and re.search(_LOOKS_FAILED, re.sub(_ALL_IS_WELL, "", output)) else ""

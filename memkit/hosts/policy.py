@@ -20,9 +20,9 @@ _DIRECT_EDIT = (
 
 
 def verdict(call: Call, commands: list[Command], cwd: str) -> Reply:
-    written = [os.path.join(cwd, path) for path in call.paths if call.kind == events.EDIT]
+    written = [os.path.join(cwd, path) for path in call.edits]
     written += [path for command in commands for path in command.written()]
-    replies = [*map(_on_write, written), *map(_on_command, commands)]
+    replies = [*map(_on_write, written), *(_on_command(command, cwd) for command in commands)]
     return next((r for r in replies if r.deny), None) or next(
         (r for r in replies if r.ask), Reply()
     )
@@ -51,7 +51,7 @@ def _needs_repair(project: Project) -> bool:
     )
 
 
-def _on_command(command: Command) -> Reply:
+def _on_command(command: Command, cwd: str) -> Reply:
     inner = command.subcommand()
     options = {word.partition("=")[0] for word in inner.arguments}
     if command.program in ("memkit", "mewkit"):
@@ -60,8 +60,10 @@ def _on_command(command: Command) -> Reply:
         if decides and "--dry-run" not in options:
             return Reply(ask=f"memkit: `{inner.program}` carries out a person's decision.")
     ships = command.program == "git" and inner.program in ("commit", "push", "merge")
-    if ships and not options & {"--abort", "--quit"} and os.path.isdir(inner.folder):
-        return _on_shipping(Project.find(inner.folder))
+    if ships and not options & {"--abort", "--quit"}:
+        # Where `cd` could not be followed, the likeliest repository is the agent's own.
+        there = Project.find(inner.folder if os.path.isdir(inner.folder) else cwd)
+        return _on_shipping(there if there.in_git else Project.find(cwd))
     return Reply()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,9 @@ class Responder:
         self.event = event
         self.conversation = Conversation(project, event.conversation)
         self.commands = (
-            list(shell.commands(event.call.command, event.cwd)) if event.call.command else []
+            list(shell.commands(event.call.command, os.path.join(event.cwd, event.call.folder)))
+            if event.call.command
+            else []
         )
 
     def reply(self) -> Reply:
@@ -165,7 +168,7 @@ class Responder:
     def _rules(self) -> tuple[config.CallRule, ...]:
         try:
             data = files.read(self.project, SETTINGS) or b""
-            return config.parse(data).rules if b"rules" in data.replace(b"\0", b"") else ()
+            return config.usable_rules(data) if b"rules" in data.replace(b"\0", b"") else ()
         except Refused:
             return ()
 

@@ -22,6 +22,7 @@ from memkit.wiring.pieces import Outcome, Piece
 Table = dict[str, Any]
 _SERVER = {"command": "memkit", "args": ["mcp"]}
 _OURS = "memkit hook "
+_OUR_COMMAND = r"memkit hook \w+ \w+(?: 2>/dev/null \|\| (?:exit 0|echo '\{\}'))?"
 
 
 def setup(
@@ -29,6 +30,7 @@ def setup(
 ) -> Outcome:
     wanted = [_hooks(host), *_guidance(project, host)]
     if remove:
+        wanted.append(_instructions("AGENTS.md"))  # Where Claude's went if it had no file then.
         # Several hosts read the same skill and the same instructions.
         others = [other for other in LAYOUTS if other != host and _is_set_up(project, other)]
         shared = {piece.file for other in others for piece in _guidance(project, other)}
@@ -63,8 +65,12 @@ def _guidance(project: Project, host: str) -> list[Piece]:
     skill = f"{host_skills(host)}/memkit/SKILL.md"
     return [
         pieces.whole_file("skill", skill, template("SKILL.md"), "written-by: memkit setup"),
-        pieces.block("instructions", instructions, template("instructions.md"), "<!-- {} -->"),
+        _instructions(instructions),
     ]
+
+
+def _instructions(file: str) -> Piece:
+    return pieces.block("instructions", file, template("instructions.md"), "<!-- {} -->")
 
 
 def _hooks(host: str) -> Piece:
@@ -95,7 +101,7 @@ def _without_ours(items: list[Table]) -> list[Table]:
         if item.get("hooks"):
             theirs = _without_ours(item["hooks"])
             kept += [item | {"hooks": theirs}] * bool(theirs)
-        elif not str(item.get("command")).startswith(_OURS):
+        elif not re.fullmatch(_OUR_COMMAND, str(item.get("command"))):
             kept.append(item)
     return kept
 

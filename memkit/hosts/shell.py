@@ -48,6 +48,8 @@ class Command(NamedTuple):
         words = [word[3:] for word in self.arguments if self.program == "dd" and word[:3] == "of="]
         if self.program in _WRITES_ALL or (self.program in _EDITS_IN_PLACE and in_place):
             words = self.operands
+        elif self.program == "git" and self.subcommand().program in ("rm", "mv"):
+            return [*self.subcommand().written(), *self.paths(self.redirects)]
         elif self.program in _WRITES_LAST:
             words = self.operands[-1:]
         return self.paths([*words, *self.redirects])
@@ -69,7 +71,7 @@ def commands(line: str, folder: str, depth: int = 3) -> Iterator[Command]:
         yield command
         if command.program in ("cd", "pushd") and command.operands:
             folder = command.paths(command.operands)[0]
-        scripts = command.operands[:1] if command.program in _SHELLS else []
+        scripts = command.operands[:2] if command.program in _SHELLS else []
         scripts += [" ".join(command.arguments)] * (command.program == "eval")
         for script in scripts if depth else ():
             yield from commands(script, folder, depth - 1)
@@ -81,7 +83,8 @@ def _without_heredocs(line: str) -> str:
     for row in line.replace("\\\n", " ").split("\n"):
         if not awaited:
             kept.append(row)
-            awaited = re.findall(_HEREDOC, row) if "<<" in row else []
+            is_data = "<<" in row and not re.search(r"(?:^|[;&|] *)(?:ba|z|da)?sh\b[^;&|]*<<", row)
+            awaited = re.findall(_HEREDOC, row) if is_data else []
         elif row.strip() == awaited[0]:
             awaited.pop(0)
     return "\n".join(kept)
@@ -114,6 +117,13 @@ def _command(words: list[str], redirects: list[str], folder: str) -> Command:
     for at, word in enumerate(words):
         name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
         runs_module = name.startswith("py") and words[at + 1 : at + 2] == ["-m"]
-        if not (name in _WRAPPERS or "=" in word or word[:1] in "-0123456789" or runs_module):
+        is_a_value = at > 0 and words[at - 1] in ("--with", "--from", "--python", "--extra", "-u")
+        if not (
+            is_a_value
+            or name in _WRAPPERS
+            or "=" in word
+            or word[:1] in "-0123456789"
+            or runs_module
+        ):
             return Command(name, words[at + 1 :], folder, redirects)
     return Command("", [], folder, redirects)
