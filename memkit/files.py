@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from memkit.errors import Refused, Unreadable
-from memkit.project import LOCAL, Project, from_os
+from memkit.project import LOCAL, Project, from_os, to_os
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 TOO_LARGE = "is larger than 8 MiB; split it or move it away"
@@ -24,17 +24,36 @@ T = TypeVar("T")
 
 def read(project: Project, name: str) -> bytes | None:
     """The bytes of a regular file, or None if there is none."""
+    if not folder_exists(project, name.rpartition("/")[0]):
+        return None
+    return _read(str(project.path(name)), name)
+
+
+def read_folder(project: Project, folder: str, suffix: str) -> dict[str, bytes | Unreadable]:
+    """By name, the bytes of each file with this suffix, or why there are none."""
+    found: dict[str, bytes | Unreadable] = {}
+    path = str(project.path(folder))
+    for name in (name for name in names_in(project, folder) if name.endswith(suffix)):
+        file = f"{folder}/{name}"
+        try:
+            if (data := _read(f"{path}/{to_os(name)}", file)) is not None:
+                found[file] = data
+        except Unreadable as error:
+            found[file] = error
+    return found
+
+
+def _read(path: str, name: str) -> bytes | None:
     try:
-        if not folder_exists(project, name.rpartition("/")[0]):
-            return None
-        status = project.path(name).lstat()
+        status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
             raise Unreadable(name, A_SYMLINK)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable(name, "is not a regular file; move it away")
         if status.st_size > MAX_FILE_BYTES:
             raise Unreadable(name, TOO_LARGE)
-        return project.path(name).read_bytes()
+        with open(path, "rb", buffering=0) as stream:
+            return stream.read()
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -6,15 +6,14 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import yaml
-from frontmatter.default_handlers import YAMLHandler
-
 from memkit.errors import Unreadable
 from memkit.text import BOM, newline_of, with_newlines
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_YAML = YAMLHandler()
+#: A line that YAML can read in one way only: a key or a list item, plain or in single quotes.
+_SIMPLE_LINE = re.compile(
+    r"(?:([a-z]\w{0,30}):|-)(?: (?:'([ -&(-~]*)'|([A-Za-z0-9](?:[ !$-9;-~]*[!$-9;-~])?)))?"
+)
 
 
 class Page(NamedTuple):
@@ -23,7 +22,8 @@ class Page(NamedTuple):
 
     def text(self, key: str) -> str:
         value = self.fields.get(key, "")
-        return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
+        is_null = value in ("null", "~") and key != "title"
+        return value.strip() if isinstance(value, str) and not is_null else ""
 
     def items(self, key: str) -> list[str]:
         """A list, or text with commas."""
@@ -41,19 +41,45 @@ def read(text: str, file: str) -> Page:
     match = _PARTS.match(text)
     if not match:
         raise Unreadable(file, "needs front matter between two `---` lines")
-    try:
-        fields = _YAML.load(match[1].replace("\xa0", " "), Loader=_LOADER)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = mark.line + 2 if mark else 1
-        cause = f"has front matter that is not YAML at line {line}; quote a value with `: ` in it"
-        raise Unreadable(file, cause, line) from None
+    fields = _simple(match[1]) or _loaded(match[1], file)
     if not isinstance(fields, dict):
         raise Unreadable(file, "needs front matter of `key: value` lines")
     keys = re.findall(r"(?m)^([\w-]+) *:", match[1])
     if len(keys) != len(set(keys)):
         raise Unreadable(file, "has a key twice in its front matter; keep one")
     return Page(fields, text[match.end() :].strip())
+
+
+def _simple(header: str) -> dict[str, Any] | None:
+    """What memkit itself writes, read without YAML: that takes ten times as long."""
+    fields: dict[str, Any] = {}
+    items: list[str] | None = None
+    for line in header.split("\n")[:-1]:
+        match = _SIMPLE_LINE.fullmatch(line)
+        if not match or (not match[1] and items is None):
+            return None
+        value = match[2] or match[3] or ""
+        if match[1]:
+            key, items = match[1], [] if line.endswith(":") else None
+            fields[key] = value
+        elif items is not None:
+            items.append(value)
+            fields[key] = items
+    return fields
+
+
+def _loaded(header: str, file: str) -> object:
+    import yaml
+    from frontmatter.default_handlers import YAMLHandler
+
+    try:
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        return YAMLHandler().load(header.replace("\xa0", " "), Loader=loader)
+    except (yaml.YAMLError, RecursionError, UnicodeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 2 if mark else 1
+        cause = f"has front matter that is not YAML at line {line}; quote a value with `: ` in it"
+        raise Unreadable(file, cause, line) from None
 
 
 def write(fields: Mapping[str, object], body: str) -> str:
@@ -79,4 +105,6 @@ def edited(text: str, changes: Mapping[str, object], body: str | None = None) ->
 
 
 def _header(fields: Mapping[str, object]) -> str:
-    return _YAML.export(dict(fields), sort_keys=False, width=1 << 20) + "\n"
+    from frontmatter.default_handlers import YAMLHandler
+
+    return YAMLHandler().export(dict(fields), sort_keys=False, width=1 << 20) + "\n"

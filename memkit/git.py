@@ -82,6 +82,10 @@ class Git:
         arguments = ("--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return self.text("rev-parse", *arguments, ok=(0, 1)) or None
 
+    def branch(self) -> str:
+        """Empty on a detached HEAD."""
+        return self.text("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))
+
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 

@@ -111,6 +111,10 @@ def refuse_unsafe(found: Iterable[Finding], text: str) -> None:
         )
 
 
+def unsafe_lines(text: str) -> set[int]:
+    return {item.line for item in guarded(text) if item.is_unsafe}
+
+
 def hazards(entry: Entry, allow: Container[str]) -> list[Finding]:
     """The reasons, if any, why an entry must not be shown."""
     if _too_large(entry):
@@ -120,7 +124,7 @@ def hazards(entry: Entry, allow: Container[str]) -> list[Finding]:
 
 def shown(text: str) -> str:
     """`text`, unless the guard objects to it. For names and messages that come from outside."""
-    return WITHHELD if any(item.is_unsafe for item in guarded(text)) else text
+    return WITHHELD if unsafe_lines(text) else text
 
 
 def safe_message(message: str) -> str:
@@ -131,10 +135,13 @@ def safe_message(message: str) -> str:
 
 
 def conflicts(document: Document) -> Iterator[Finding]:
+    return conflicts_in(document.text, document.file)
+
+
+def conflicts_in(text: str, file: str) -> Iterator[Finding]:
     """Conflict markers, in fenced code too: git does not know what a fence is."""
-    text = document.text
     if any(mark * 7 in text for mark in "<>|"):
-        marker = finding(rules.CONFLICT, document.file, about=text)
+        marker = finding(rules.CONFLICT, file, about=text)
         for number, line in enumerate(lines(text), 1):
             if syntax.is_conflict_marker(line):
                 yield marker._replace(line=number)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from memkit.learning.requests import Json
     from memkit.ledger.entry import Entry
     from memkit.recall import Recalled
+    from memkit.state import State
+    from memkit.tasks.board import Board
     from memkit.upkeep.candidates import Candidate
     from memkit.upkeep.prune import Pruned
     from memkit.upkeep.review import Review
@@ -187,3 +189,15 @@ class Memory:
         from memkit.learning.reflection import Proposals
 
         return Proposals(self._project)
+
+    @property
+    def tasks(self) -> Board:
+        from memkit.tasks.board import Board
+
+        return Board(self._project)
+
+    @property
+    def state(self) -> State:
+        from memkit.state import State
+
+        return State(self._project)

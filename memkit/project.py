@@ -12,6 +12,7 @@ HOME = ".meowkit"
 MEMORY = f"{HOME}/memory"
 SKILLS = f"{HOME}/skills"
 OUTCOMES = f"{HOME}/outcomes"
+TASKS = f"{HOME}/tasks"
 LOCAL = f"{HOME}/local"
 SETTINGS = f"{HOME}/memkit.toml"
 

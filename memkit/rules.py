@@ -145,7 +145,7 @@ CONFLICT = _rule(
     "conflict-marker",
     "store",
     "a merge conflict marker",
-    "run `memkit resolve`; indent the line by a space if it is an example",
+    "finish the merge, with `memkit resolve` for memory; indent an example by one space",
 )
 OVER_CAP = _rule(
     "over-cap",
@@ -210,6 +210,18 @@ STRAY_TEXT = _rule(
 )
 MALFORMED = _rule(
     "malformed", "store", "a skill, outcome or task that cannot be read", "correct it"
+)
+TASK_CYCLE = _rule(
+    "task-cycle",
+    "store",
+    "tasks that wait for one another",
+    "break it with `memkit task depend ID NEEDS --remove`",
+)
+MISSING_DEPENDENCY = _rule(
+    "missing-dependency",
+    "store",
+    "a task that needs one which is not there",
+    "run `memkit task depend ID NEEDS --remove`",
 )
 DANGLING = _rule(
     "dangling-provenance",

@@ -22,6 +22,8 @@ LAYERS = [
         "wiring",
         "importing",
         "learning",
+        "tasks",
+        "state",
     },
     {"memory"},
     {"cli", "hosts", "__init__", "__main__"},

@@ -76,3 +76,16 @@ def test_evidence_over_mcp_is_only_ever_claimed(repo):
 
     converse(repo, talk)
     assert not (repo.root / "ran").exists()
+
+
+def test_tasks_and_state(repo):
+    async def talk(_, call):
+        first = await call("task_add", title="First")
+        second = await call("task_add", title="Second", needs=[first["id"]])
+        assert "cycle" in await call("task_depend", id=first["id"], needs=second["id"])
+        await call("task_done", id=first["id"])
+        assert [task["title"] for task in (await call("task_ready"))["tasks"]] == ["Second"]
+        await call("state_set", key="focus", value="billing")
+        assert (await call("state_get", key="focus"))["value"] == "billing"
+
+    converse(repo, talk)

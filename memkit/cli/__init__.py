@@ -15,21 +15,14 @@ from memkit.cli import output
 from memkit.errors import BadRequest, Refused
 from memkit.project import from_os
 
-SECTIONS = {
-    "Core": ("note", "recall", "validate", "prune"),
+CORE = ("note", "recall", "validate", "prune")
+GROUPS = {
     "Browse": ("list", "show", "stats"),
     "Git": ("init", "review", "resolve", "doctor"),
     "Agents": ("setup", "mcp", "import"),
-    "Proof": (
-        "prepare",
-        "start",
-        "verify",
-        "record",
-        "skill",
-        "reflect",
-        "proposals",
-        "plan-history",
-    ),
+    "Evidence": ("prepare", "start", "verify", "record"),
+    "Skills": ("skill", "reflect", "proposals", "plan-history"),
+    "Tasks": ("task", "state"),
 }
 #: What git calls. Installed hooks and settings name these, so they are kept like any other.
 PLUMBING = ("git-hook", "merge-driver")
@@ -37,7 +30,7 @@ PLUMBING = ("git-hook", "merge-driver")
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in SECTIONS.values() for name in names]
+        return [*CORE, *(name for names in GROUPS.values() for name in names)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in (*self.list_commands(ctx), *PLUMBING):
@@ -47,12 +40,11 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for section, names in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
-            with formatter.section(section):
-                formatter.write_dl(
-                    [(f"{name:9}", c.get_short_help_str(66)) for name, c in commands.items() if c]
-                )
+        core = {name: self.get_command(ctx, name) for name in CORE}
+        with formatter.section("Core commands"):
+            formatter.write_dl([(n, c.get_short_help_str(66)) for n, c in core.items() if c])
+        with formatter.section("Optional commands (each has --help)"):
+            formatter.write_dl([(group, ", ".join(names)) for group, names in GROUPS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         with _failures_explained(ctx):

@@ -10,7 +10,7 @@ import click
 from memkit import files
 from memkit.errors import Refused
 from memkit.ledger import store
-from memkit.project import SKILLS, Project
+from memkit.project import LOCAL, SKILLS, TASKS, Project
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -27,3 +27,5 @@ def _offering(names: Callable[[Project], Iterable[str]]) -> Completer:
 
 entries = _offering(lambda project: (entry.id for entry in store.read(project).entries))
 skills = _offering(lambda project: files.names_in(project, SKILLS))
+tasks = _offering(lambda project: (n.removesuffix(".md") for n in files.names_in(project, TASKS)))
+proposals = _offering(lambda project: files.names_in(project, f"{LOCAL}/proposals"))

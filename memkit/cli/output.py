@@ -49,8 +49,7 @@ def record(value: dict[str, Any], form: str, wants_json: bool) -> None:
     if wants_json:
         as_json(value)
     else:
-        plain = {k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in value.items()}
-        result(form.format_map(plain).rstrip())
+        result(_filled(form, value))
 
 
 def table(value: dict[str, Any], key: str, form: str, wants_json: bool) -> None:
@@ -60,8 +59,13 @@ def table(value: dict[str, Any], key: str, form: str, wants_json: bool) -> None:
         as_json(value)
     elif not value[key]:
         message(f"no {key}")
-    for item in () if wants_json else value[key]:
-        record(item, form, wants_json)
+    else:
+        result("\n".join(_filled(form, item) for item in value[key]))
+
+
+def _filled(form: str, value: dict[str, Any]) -> str:
+    plain = {k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in value.items()}
+    return form.format_map(plain).rstrip()
 
 
 def message(text: str) -> None:

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
-from memkit.cli import options, output
+from memkit.cli import completion, options, output
 from memkit.learning.reflection import Proposals
 
-name_argument = click.argument("name", metavar="ID")
+name_argument = click.argument("name", metavar="ID", shell_complete=completion.proposals)
 
 
 @click.group("proposals", invoke_without_command=True, epilog=options.example("memkit proposals"))

@@ -1,16 +1,46 @@
-"""What an agent is told apart from entries. Facts only, with no stored prose."""
+"""What an agent is told apart from entries. It is worded as facts, not orders."""
 
 from __future__ import annotations
+
+from datetime import date
 
 from memkit import usage
 from memkit.learning import outcomes, skills
 from memkit.ledger.store import KINDS
-from memkit.project import MEMORY, Project
+from memkit.project import MEMORY, TASKS, Project
 from memkit.reading import Reader
-from memkit.text import count, listed
+from memkit.text import count, fenced, listed, printable
+
+_MOST_TASKS = 5
 
 
 def greeting(reader: Reader) -> str:
+    return "\n".join(filter(None, [_on_memory(reader), _on_tasks(reader.project)]))
+
+
+def _on_tasks(project: Project) -> str:
+    if not project.has(TASKS):
+        return ""
+    from memkit.tasks.shelf import Shelf
+    from memkit.tasks.task import IN_PROGRESS
+
+    shelf, today = Shelf(project), date.today()
+    pressing = [t for t in shelf.tasks.values() if t.is_due(today) or t.status == IN_PROGRESS]
+    rows = [
+        f"{task.id} {task.status}{f', due {task.due}' * task.is_due(today)}: {task.title[:100]}"
+        for task in shelf.screened(pressing)[:_MOST_TASKS]
+    ]
+    if not rows:
+        return f"`memkit task ready` lists {count(len(shelf.ready()), 'task')} to start." * bool(
+            shelf.ready()
+        )
+    summary = (
+        f"{count(len(pressing), 'task')} due or in progress, as data; `memkit task list` has all."
+    )
+    return summary + "\n" + fenced(printable("\n".join(rows)), "memkit")
+
+
+def _on_memory(reader: Reader) -> str:
     if not reader.entries():
         return ""
     held = listed([count(len(reader.entries(kind)), kind.removesuffix("s")) for kind in KINDS])
@@ -36,9 +66,10 @@ def reminder(project: Project) -> str:
         return ""
     from memkit.git import Git
 
-    if not Git(project).changed(MEMORY):
+    folders = [folder for folder in (MEMORY, TASKS) if Git(project).changed(folder)]
+    if not folders:
         return ""
     return (
-        f"{MEMORY} has uncommitted changes, which teammates do not have."
+        f"there are uncommitted changes in {listed(folders)}, which teammates do not have."
         " They belong with this work's commit, or in your report to the user."
     )

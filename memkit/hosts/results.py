@@ -99,3 +99,23 @@ class Skill(Result):
 
 class Skills(Result):
     skills: list[Skill]
+
+
+class Task(Result):
+    id: str
+    title: str
+    description: str
+    status: str
+    priority: int
+    tags: list[str]
+    needs: list[str]
+    due: str | None
+
+
+class Tasks(Result):
+    tasks: list[Task]
+
+
+class Value(Result):
+    key: str
+    value: str | None

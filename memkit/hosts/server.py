@@ -11,7 +11,7 @@ from pydantic import Field
 
 from memkit import __version__, lint
 from memkit.errors import Refused
-from memkit.hosts import learning_tools, results
+from memkit.hosts import learning_tools, results, task_tools
 from memkit.memory import Memory
 from memkit.note import note as write_note
 from memkit.project import Project
@@ -50,8 +50,11 @@ class Server(MCPServer[Any]):
 def build(project: Project) -> Server:
     server = Server("memkit", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
     _offer_memory(server, project)
-    learning_tools.offer_work(server, Memory(project.root))
-    learning_tools.offer_skills(server, Memory(project.root))
+    for offer in (
+        *(learning_tools.offer_work, learning_tools.offer_skills),
+        *(task_tools.offer_reading, task_tools.offer_changes, task_tools.offer_state),
+    ):
+        offer(server, Memory(project.root))
     return server
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
-from memkit import files, lint
+from memkit import files, front_matter, lint
 from memkit.errors import Refused, Unreadable
 from memkit.ledger import fences
 from memkit.project import SKILLS, Project
@@ -50,8 +50,6 @@ def file_of(name: str) -> str:
 
 
 def render(skill: Skill) -> str:
-    from memkit import front_matter
-
     metadata = {
         "written-by": "memkit",
         "tier": str(skill.tier),
@@ -73,8 +71,6 @@ def render(skill: Skill) -> str:
 
 
 def parse(text: str, file: str) -> Skill:
-    from memkit import front_matter
-
     page = front_matter.read(text, file)
     found = page.fields.get("metadata")
     metadata = front_matter.Page(found if isinstance(found, dict) else {}, "")
@@ -146,8 +142,6 @@ def objection(skill: Skill, allow: Container[str]) -> str:
 
 
 def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
-    from memkit import front_matter
-
     page = front_matter.read(skill.text, skill.file)
     old = page.fields.get("metadata")
     metadata = (old if isinstance(old, dict) else {}) | {"reviewed": when}

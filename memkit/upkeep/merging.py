@@ -40,7 +40,7 @@ def merged(project: Project, file: str, versions: Sequence[bytes], marker_size: 
     """Merge base, ours and theirs."""
     base, ours, theirs = (decode_stored(data, file) for data in versions)
     # After a criss-cross merge, even the base can hold a conflict.
-    if any(any(lint.conflicts(parse(text))) for text in (base, ours, theirs)):
+    if any(any(lint.conflicts_in(text, file)) for text in (base, ours, theirs)):
         raise Refused(f"an earlier conflict is still marked in {file}; settle this one by hand")
     return merge(base, ours, theirs, Git(project).merge_lines, marker_size)
 
@@ -90,7 +90,7 @@ def resolve(project: Project, ours: Sequence[str] = (), theirs: Sequence[str] = 
 def _by_entry(draft: files.Draft, file: str, text: str, warnings: list[str]) -> str:
     """What to go on with: the working file if it is already merged by entry, or a new merge."""
     versions = [Git(draft.project).blob(f":{stage}", file) or b"" for stage in (1, 2, 3)]
-    markers = [marker.line for marker in lint.conflicts(parse(text))]
+    markers = [marker.line for marker in lint.conflicts_in(text, file)]
     # When one side deleted the file, or git took it for binary, there is one side and no markers.
     is_one_side = with_newlines(text).encode() in (
         data.replace(b"\r\n", b"\n") for data in versions

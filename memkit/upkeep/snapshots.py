@@ -12,10 +12,10 @@ from memkit.errors import Unreadable
 from memkit.git import Git, Stored
 from memkit.ledger.entry import Document
 from memkit.ledger.parse import parse
-from memkit.project import HOME, MEMORY, OUTCOMES, SETTINGS, SKILLS, Project, from_os
+from memkit.project import HOME, MEMORY, OUTCOMES, SETTINGS, SKILLS, TASKS, Project, from_os
 from memkit.text import decode_loosely
 
-FOLDERS = (MEMORY, SKILLS, OUTCOMES)
+FOLDERS = (MEMORY, SKILLS, OUTCOMES, TASKS)
 
 
 class Snapshot(NamedTuple):

@@ -7,11 +7,17 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from memkit import files, lint
+from memkit.git import Git
 from memkit.learning import outcomes, skills
 from memkit.learning.skills import Skill
 from memkit.ledger import dates, store
 from memkit.project import Project
+from memkit.tasks import board
+from memkit.tasks.shelf import Shelf
+from memkit.tasks.task import DONE, ID, file_of
 from memkit.upkeep import reviews
+
+_FINISHED_DAYS = 30
 
 
 class Spare(NamedTuple):
@@ -27,6 +33,22 @@ class Spare(NamedTuple):
 
 
 def proposed(project: Project, today: date) -> Iterator[Spare]:
+    yield from _doubtful_skills(project, today)
+    yield from _finished_tasks(project, today)
+
+
+def _finished_tasks(project: Project, today: date) -> Iterator[Spare]:
+    shelf = Shelf(project)
+    for task in shelf.screened(task for task in shelf.tasks.values() if task.status == DONE):
+        # A task that was marked done by hand has no date, but git knows its last change.
+        day = dates.read(task.finished) or max(
+            Git(project).line_dates(task.file) if project.in_git else (), default=today
+        )
+        if (today - day).days > _FINISHED_DAYS and not _was_kept(task.reviewed, today):
+            yield Spare("task", task.id, task.title, task.file, "task-done", f"finished on {day}")
+
+
+def _doubtful_skills(project: Project, today: date) -> Iterator[Spare]:
     ids = {entry.id for entry in store.read(project).entries}
     for skill in skills.every(project, []):
         support = skill.supporting_experience_ids
@@ -50,16 +72,24 @@ def _skill(skill: Skill) -> Spare:
 
 
 def named(project: Project, name: str) -> Spare | None:
+    if ID.fullmatch(name) and project.has(file_of(name)):
+        return Spare("task", name, name, file_of(name))
     return next((_skill(s) for s in skills.every(project, []) if s.name == name), None)
 
 
 def keep(draft: files.Draft, spare: Spare) -> None:
-    skill = skills.read(draft.project, spare.id)
-    draft.write(skill.file, skills.marked_reviewed(skill, outcomes.now()).encode())
+    if spare.kind == "task":
+        board.revise(draft, spare.id, lambda task: task._replace(reviewed=str(date.today())))
+    else:
+        skill = skills.read(draft.project, spare.id)
+        draft.write(skill.file, skills.marked_reviewed(skill, outcomes.now()).encode())
 
 
 def remove(draft: files.Draft, spare: Spare) -> list[str]:
     """Draft its removal, and return the files that go. Other files in a skill's folder stay."""
+    if spare.kind == "task":
+        board.discard(draft, spare.id)
+        return [spare.file]
     folder = outcomes.folder_of(spare.id)
     doomed = [spare.file, *(f"{folder}/{name}" for name in files.names_in(draft.project, folder))]
     for file in doomed:

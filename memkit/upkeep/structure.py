@@ -8,18 +8,31 @@ from memkit import lint, rules
 from memkit.errors import Unreadable
 from memkit.learning import outcomes, skills
 from memkit.lint import Finding
+from memkit.project import TASKS
+from memkit.tasks import graph, task
 from memkit.text import BOM
 
 
 def findings(texts: dict[str, str], entry_ids: set[str]) -> Iterator[Finding]:
+    tasks: dict[str, task.Task] = {}
     for name, text in texts.items():
         try:
-            if name.endswith("/SKILL.md"):
+            if name.startswith(f"{TASKS}/") and name.endswith(".md"):
+                found = task.parse(text, name)
+                tasks[found.id] = found
+            elif name.endswith("/SKILL.md"):
                 yield from _provenance(skills.parse(text, name), entry_ids)
             elif "/outcomes/" in name:
                 outcomes.parse(text.removeprefix(BOM), name)
         except Unreadable as error:
             yield lint.finding(rules.MALFORMED, name, error.line, error.cause)
+    for cycle in graph.cycles(tasks):
+        message = f"{graph.spelled(cycle)}; {rules.TASK_CYCLE.advice}"
+        yield lint.finding(rules.TASK_CYCLE, task.file_of(cycle[0]), 1, message)
+    for found in tasks.values():
+        for name in (name for name in found.needs if task.file_of(name) not in texts):
+            message = f"{name} is not there; run `memkit task depend {found.id} {name} --remove`"
+            yield lint.finding(rules.MISSING_DEPENDENCY, found.file, 1, message, name)
 
 
 def _provenance(skill: skills.Skill, entry_ids: set[str]) -> Iterator[Finding]:

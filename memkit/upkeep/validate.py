@@ -90,7 +90,7 @@ def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iter
         else:
             texts[name] = text
             yield from lint.page(text, name, settings.allow)
-            yield from lint.conflicts(parse(text, name))
+            yield from lint.conflicts_in(text, name)
     if texts:
         from memkit.upkeep import structure
 

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from tests.bench.stores import lay_out, rows
+from tests.bench.stores import lay_out, lay_out_tasks, rows
 
 ROUNDS = 21
 NOTE = (
@@ -37,6 +37,7 @@ def cases(scripts):
         "note": ([memkit, "note", "gotchas"], NOTE),
         "validate --memory": ([memkit, "validate", "--memory"], ""),
         "prepare": ([memkit, "prepare"], '{"problem": "table borders are wrong after a merge"}'),
+        "task ready, of 1,000": ([memkit, "-C", "board", "task", "ready", "--json"], ""),
         "hook, with a recall": (hook("UserPromptSubmit"), PROMPT),
         "hook, a read that no entry covers": (hook("PreToolUse"), READ),
         "hook, another tool": (hook("PreToolUse"), '{"tool_name": "WebSearch"}'),
@@ -61,6 +62,7 @@ def measure(entries, scripts):
         root = Path(folder)
         lay_out(root, entries)
         (root / ".meowkit/memkit.toml").write_text("max_lines = 100000\n")
+        lay_out_tasks(root / "board", 1000)
         samples = {name: [] for name in cases(scripts)}
         for number in range(ROUNDS):
             for name, (command, stdin) in cases(scripts).items():

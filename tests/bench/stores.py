@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+from memkit.tasks.task import Task, render
+
 
 def rows(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
@@ -16,3 +18,21 @@ def lay_out(root, entries):
     for kind in ("decisions", "gotchas"):
         text = "\n".join(form.format(**row) for row in entries if row["kind"] == kind)
         (root / f".meowkit/memory/{kind}.md").write_bytes(text.encode())
+
+
+def lay_out_tasks(root, count):
+    """Half of them wait for another."""
+    subprocess.run(["git", "init", "-q", root], check=True)
+    (root / ".meowkit/tasks").mkdir(parents=True)
+    for number in range(count):
+        task = Task(
+            id=f"m-{number:06x}",
+            title=f"Move service {number} to the new queue",
+            description="Drain it first, then switch the consumers over.",
+            priority=number % 10 + 1,
+            needs=(f"m-{number - 1:06x}",) * (number % 2),
+            created="2026-01-02T03:04:05.000006+00:00",
+            branch="main",
+            commit="0123456789ab",
+        )
+        (root / task.file).write_bytes(render(task).encode())

@@ -1,0 +1,58 @@
+"""Small, disposable values that outlast a conversation. They are never committed."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from memkit import files, lint
+from memkit.errors import Refused
+from memkit.project import LOCAL, Project
+
+_FILE = f"{LOCAL}/state.json"
+
+
+class State:
+    """Results have the keys of the command line's JSON."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def list(self) -> dict[str, Any]:
+        values = _values(files.Draft(self._project))
+        return {"state": [_shown(key, value) for key, value in sorted(values.items())]}
+
+    def get(self, key: str) -> dict[str, Any]:
+        values = _values(files.Draft(self._project))
+        if key not in values:
+            raise Refused("nothing is set under that key; `memkit state list` shows what is")
+        return _shown(key, values[key])
+
+    def set(self, key: str, value: str) -> dict[str, Any]:
+        if not re.fullmatch(r"[\w.:/-]{1,100}", key):
+            raise Refused("a key is up to 100 letters, digits and any of . : / - _")
+        lint.refuse_unsafe(lint.guarded(f"{key}: {value}"), value)
+        return self._put(key, value)
+
+    def unset(self, key: str) -> dict[str, Any]:
+        return self._put(key, None)
+
+    def _put(self, key: str, value: str | None) -> dict[str, Any]:
+        def plan(draft: files.Draft) -> None:
+            kept = {k: v for k, v in (_values(draft) | {key: value}).items() if v is not None}
+            draft.write(_FILE, json.dumps(kept, indent=2).encode())
+
+        files.transact(self._project, plan)
+        return {"key": lint.shown(key), "value": value}
+
+
+def _values(draft: files.Draft) -> dict[str, str]:
+    try:
+        return {key: str(value) for key, value in json.loads(draft.read(_FILE) or "{}").items()}
+    except (ValueError, AttributeError):
+        raise Refused(f"{_FILE} is damaged; delete it") from None
+
+
+def _shown(key: str, value: str) -> dict[str, Any]:
+    return {"key": lint.shown(key), "value": lint.shown(value)}

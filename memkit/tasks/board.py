@@ -1,0 +1,216 @@
+"""Everything that can be done with tasks. Each change is one locked, guarded transaction."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, date, datetime
+from typing import Any
+
+from memkit import config, files, lint
+from memkit.errors import Refused
+from memkit.ledger import dates
+from memkit.project import Project
+from memkit.tasks import graph
+from memkit.tasks import task as tasks
+from memkit.tasks.shelf import Shelf
+from memkit.tasks.task import BLOCKED, DONE, IN_PROGRESS, PRIORITIES, STATUSES, Task
+from memkit.text import decode_stored, one_line, with_newlines
+
+Json = dict[str, Any]
+
+
+class Board:
+    """A project's tasks. Results have the keys of the command line's JSON."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def add(
+        self,
+        title: str,
+        *,
+        description: str = "",
+        needs: Sequence[str] = (),
+        priority: int = tasks.USUAL_PRIORITY,
+        tags: Sequence[str] = (),
+        due: str | None = None,
+    ) -> Json:
+        fields = _checked(
+            title=title, description=description, priority=priority, tags=tags, due=due
+        )
+        fields |= _origin(self._project)
+
+        def plan(draft: files.Draft) -> Task:
+            needed = dict.fromkeys(self._id(name) for name in _several(needs))
+            while draft.read(tasks.file_of(name := _new_id(title))) is not None:
+                continue
+            created = datetime.now(UTC).isoformat(timespec="microseconds")
+            task = Task(name, **fields, needs=tuple(needed), created=created)
+            _save(draft, task, tasks.render(task))
+            return task
+
+        return files.transact(self._project, plan).as_json()
+
+    def list(self, *, status: str | None = None, tag: str | None = None) -> Json:
+        shelf = Shelf(self._project)
+        chosen = (
+            t for t in shelf.tasks.values() if status in (None, t.status) and tag in (None, *t.tags)
+        )
+        return _listing(shelf, chosen)
+
+    def ready(self) -> Json:
+        """Tasks to do whose dependencies are done, by priority and then age."""
+        shelf = Shelf(self._project)
+        return _listing(shelf, shelf.ready())
+
+    def show(self, name: str) -> Json:
+        """A task, what it waits for, and the entries that recall finds for it."""
+        from memkit.recall import Question, recall
+
+        shelf = Shelf(self._project)
+        (task,) = shelf.screened([shelf.find(name)])
+        query = "\n".join([task.title, task.description, *task.tags])
+        hits = recall(self._project, Question(query.replace("|", " "), limit=3)).hits
+        added = {"waits_for": shelf.waits_for(task), "entries": [hit.as_json() for hit in hits]}
+        return task.as_json() | added
+
+    def graph(self, *, mermaid: bool = False) -> Json:
+        shelf = Shelf(self._project)
+        shown = {task.id: task for task in shelf.screened(shelf.tasks.values())}
+        drawing = "\n".join(graph.mermaid(shown) if mermaid else graph.tree(shown))
+        listing = {"tasks": [task.as_json() for task in shown.values()], "warnings": shelf.warnings}
+        return {"graph": drawing, "summary": graph.summary(shown), **listing}
+
+    def edit(self, name: str, **changes: Any) -> Json:
+        """Set any of title, description, status, priority, tags and due. An empty due clears it."""
+        fields = _checked(**{key: value for key, value in changes.items() if value is not None})
+        return self._change(name, lambda task, _: task._replace(**fields))
+
+    def start(self, name: str) -> Json:
+        """Claim a task. Of two callers in one checkout, one wins."""
+
+        def claim(task: Task, _: Shelf) -> Task:
+            if task.status in (IN_PROGRESS, DONE):
+                raise Refused(f"{task.id} is {task.status} already; `memkit task ready` has others")
+            return task._replace(status=IN_PROGRESS)
+
+        return self._change(name, claim)
+
+    def block(self, name: str, reason: str = "") -> Json:
+        return self._change(
+            name, lambda task, _: task._replace(status=BLOCKED, reason=one_line(reason))
+        )
+
+    def done(self, name: str) -> Json:
+        return self._change(name, lambda task, _: task._replace(status=DONE))
+
+    def depend(self, name: str, needs: str, *, remove: bool = False) -> Json:
+        def link(task: Task, shelf: Shelf) -> Task:
+            other = needs if needs in task.needs else shelf.find(needs).id
+            if remove:
+                return task._replace(needs=tuple(n for n in task.needs if n != other))
+            linked = task._replace(needs=(other,))
+            for cycle in graph.cycles(shelf.tasks | {task.id: linked}, task.id):
+                if task.id in cycle:
+                    raise Refused(f"that would make a cycle: {graph.spelled(cycle)}")
+            return task._replace(needs=tuple(dict.fromkeys([*task.needs, other])))
+
+        return self._change(name, link)
+
+    def remove(self, name: str) -> Json:
+        """Text that git does not hold is saved under `local/`."""
+        from memkit.upkeep import prune
+
+        return prune.by_name(self._project, [self._id(name)])[0].as_json()
+
+    def _id(self, name: str) -> str:
+        is_exact = tasks.ID.fullmatch(name) and self._project.has(tasks.file_of(name))
+        return name if is_exact else Shelf(self._project).find(name).id
+
+    def _change(self, name: str, change: Callable[[Task, Shelf], Task]) -> Json:
+        def plan(draft: files.Draft) -> Json:
+            shelf = Shelf(self._project)
+            new = revise(draft, shelf.find(name).id, lambda task: _settled(change(task, shelf)))
+            waiting = shelf.waits_for(new) if new.status in (IN_PROGRESS, DONE) else []
+            warnings = [f"{new.id} needs {other}, which is not done" for other in waiting]
+            return new.as_json() | {"warnings": warnings}
+
+        return files.transact(self._project, plan)
+
+
+def revise(draft: files.Draft, name: str, change: Callable[[Task], Task]) -> Task:
+    file = tasks.file_of(name)
+    text = decode_stored(draft.read(file) or b"", file)
+    old = tasks.parse(text, file)
+    new = change(old)
+    _save(draft, new, tasks.edited(text, old, new))
+    return new
+
+
+def discard(draft: files.Draft, name: str) -> None:
+    """Remove a task, and take it out of the needs of the others."""
+    draft.write(tasks.file_of(name), None)
+    for task in Shelf(draft.project).tasks.values():
+        if name in task.needs and draft.read(task.file) is not None:
+            revise(
+                draft, task.id, lambda t: t._replace(needs=tuple(n for n in t.needs if n != name))
+            )
+
+
+def _save(draft: files.Draft, task: Task, text: str) -> None:
+    found = lint.page(text, task.file, config.load(draft.project).allow)
+    lint.refuse_unsafe([*found, *lint.conflicts_in(text, task.file)], text)
+    if tasks.parse(text, task.file) != task:
+        raise Refused(f"{task.file} would not read back as written; edit it by hand")
+    draft.write(task.file, text.encode())
+
+
+def _settled(task: Task) -> Task:
+    """Drop or fill in what belongs to one status only."""
+    finished = (task.finished or date.today().isoformat()) if task.status == DONE else ""
+    return task._replace(finished=finished, reason=task.reason * (task.status == BLOCKED))
+
+
+def _checked(**fields: Any) -> dict[str, Any]:
+    for key in fields.keys() - {"title", "description", "status", "priority", "tags", "due"}:
+        raise Refused(f"a task has no {key} to edit")
+    if "title" in fields and not one_line(fields["title"]):
+        raise Refused("a task needs a title")
+    if fields.get("priority", 1) not in PRIORITIES:
+        raise Refused("the priority must be from 1 to 10")
+    if fields.get("status", DONE) not in STATUSES:
+        raise Refused(f"the status must be one of {', '.join(STATUSES)}")
+    if fields.get("due") and not dates.read(fields["due"]):
+        raise Refused("the due date is ambiguous or no date; write it as YYYY-MM-DD")
+    tidy: dict[str, Callable[[Any], Any]] = {
+        "title": one_line,
+        "description": lambda text: with_newlines(text).strip(),
+        "tags": lambda tags: tuple(dict.fromkeys(filter(None, map(one_line, _several(tags))))),
+        "due": lambda due: str(dates.read(due)) if due else None,
+    }
+    return {key: tidy[key](value) if key in tidy else value for key, value in fields.items()}
+
+
+def _several(given: Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _origin(project: Project) -> dict[str, str]:
+    from memkit.git import Git
+
+    git = Git(project)
+    return {"branch": git.branch(), "commit": (git.commit() or "")[:12]} if project.in_git else {}
+
+
+def _new_id(title: str) -> str:
+    """With chance in it, so that the same title on two branches gives two ids."""
+    return "m-" + hashlib.sha256(title.encode(errors="replace") + os.urandom(16)).hexdigest()[:6]
+
+
+def _listing(shelf: Shelf, chosen: Iterable[Task]) -> Json:
+    return {
+        "tasks": [task.as_json() for task in shelf.screened(chosen)],
+        "warnings": shelf.warnings,
+    }

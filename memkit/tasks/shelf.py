@@ -1,0 +1,96 @@
+"""All the tasks as readers get them: a broken file is reported, and flagged text is withheld."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+
+from memkit import config, files, lint
+from memkit.errors import Refused, Unreadable
+from memkit.ledger.entry import fold
+from memkit.project import TASKS, Project
+from memkit.tasks import task as tasks
+from memkit.tasks.task import DONE, TODO, Task
+from memkit.text import decode_stored
+
+
+class Shelf:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.tasks: dict[str, Task] = {}
+        #: By id, what is wrong with each file that is no task.
+        self.broken: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
+        for file, data in files.read_folder(project, TASKS, ".md").items():
+            name = file.rpartition("/")[2].removesuffix(".md")
+            try:
+                if isinstance(data, Unreadable):
+                    raise data
+                self._texts[name] = decode_stored(data, file)
+                self.tasks[name] = tasks.parse(self._texts[name], file)
+            except Unreadable as error:
+                self.broken[name] = lint.safe_message(str(error))
+
+    @property
+    def warnings(self) -> list[str]:
+        missing = (
+            f"{task.id} needs {name}, which is gone, so that no longer holds it up"
+            for task in self.tasks.values()
+            for name in task.needs
+            if task.status != DONE and name not in self.tasks and name not in self.broken
+        )
+        return [*self.broken.values(), *missing]
+
+    def find(self, name: str) -> Task:
+        """By id, a prefix of that with or without `m-`, or title."""
+        wanted = fold(name)
+        if wanted in self.broken:
+            raise Refused(self.broken[wanted])
+        found = [task for task in self.tasks.values() if wanted in (task.id, fold(task.title))]
+        prefix = f"m-{wanted.removeprefix('m-')}"
+        found = found or [task for task in self.tasks.values() if task.id.startswith(prefix)]
+        if not found or prefix == "m-":
+            raise Refused("no task has that id or title; `memkit task list` shows them all")
+        if len(found) > 1:
+            raise Refused(f"that is ambiguous: it fits {', '.join(task.id for task in found[:5])}")
+        return found[0]
+
+    def waits_for(self, task: Task) -> list[str]:
+        """A broken task holds others up, since it may not be done. A removed one does not."""
+        unfinished = (n for n in task.needs if n in self.tasks and self.tasks[n].status != DONE)
+        return [*unfinished, *(name for name in task.needs if name in self.broken)]
+
+    def ready(self) -> list[Task]:
+        return [t for t in self.tasks.values() if t.status == TODO and not self.waits_for(t)]
+
+    def screened(self, chosen: Iterable[Task]) -> list[Task]:
+        """Most urgent first. One scan of all their text picks the few that need a closer look."""
+        ordered = sorted(chosen, key=lambda task: task.urgency)
+        texts = [_prose(task) for task in ordered]
+        ends = list(accumulate(text.count("\n") for text in texts))
+        suspects = {bisect_right(ends, line - 1) for line in lint.unsafe_lines("".join(texts))}
+        # Markup that is left open in one task would change how the next one reads.
+        suspects |= {
+            at for at, text in enumerate(texts) if any(m in text for m in ("```", "~~~", "<"))
+        }
+        for at in suspects:
+            if self._is_unsafe(ordered[at], texts[at]):
+                task = ordered[at]
+                kept = {key: getattr(task, key) for key in ("status", "priority", "needs", "due")}
+                ordered[at] = Task(task.id, lint.WITHHELD, **kept)
+        return ordered
+
+    def _is_unsafe(self, task: Task, prose: str) -> bool:
+        found = [item for item in lint.page(self._texts[task.id], task.file, ()) if item.is_unsafe]
+        if not found:  # Unless YAML's escapes hid it.
+            return bool(lint.unsafe_lines(prose))
+        return not {item.fingerprint for item in found} <= config.load(self.project).allow
+
+
+def _prose(task: Task) -> str:
+    """Everything in a task that could hold any text at all."""
+    stamps = (task.created, task.commit, task.finished, task.reviewed)
+    odd = (stamp for stamp in stamps if len(stamp) > 32 or stamp.strip("0123456789abcdef-:.+TZ "))
+    parts = (task.title, task.description, task.reason, task.branch, *task.tags, *odd)
+    return "\n".join(filter(None, parts)) + " .\n"

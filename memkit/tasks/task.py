@@ -1,0 +1,105 @@
+"""A task and its file."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+from typing import Any, NamedTuple
+
+from memkit import front_matter
+from memkit.errors import Unreadable
+from memkit.ledger import dates
+from memkit.project import TASKS
+
+TODO, IN_PROGRESS, BLOCKED, DONE = STATUSES = ("todo", "in_progress", "blocked", "done")
+PRIORITIES = range(1, 11)
+USUAL_PRIORITY = 5
+ID = re.compile(r"m-[0-9a-z]{4,16}")
+
+
+class Task(NamedTuple):
+    id: str
+    title: str
+    description: str = ""
+    status: str = TODO
+    priority: int = USUAL_PRIORITY
+    tags: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    due: str | None = None
+    #: Why it is blocked.
+    reason: str = ""
+    created: str = ""
+    branch: str = ""
+    commit: str = ""
+    finished: str = ""
+    reviewed: str = ""
+
+    @property
+    def file(self) -> str:
+        return file_of(self.id)
+
+    @property
+    def urgency(self) -> tuple[int, str, str]:
+        """Sorts the highest priority first, and then the oldest."""
+        return -self.priority, self.created, self.id
+
+    def is_due(self, today: date) -> bool:
+        return self.status != DONE and self.due is not None and self.due <= today.isoformat()
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "tags": list(self.tags),
+            "needs": list(self.needs),
+            "file": self.file,
+        }
+
+
+def file_of(name: str) -> str:
+    return f"{TASKS}/{name}.md"
+
+
+def render(task: Task) -> str:
+    fields = {key: _stored(value) for key, value in task._asdict().items() if value}
+    return front_matter.write(fields, fields.pop("description", ""))
+
+
+def edited(text: str, old: Task, new: Task) -> str:
+    """`text` with only what differs rewritten."""
+    changes = {k: _stored(v) for k, v in new._asdict().items() if v != getattr(old, k)}
+    return front_matter.edited(text, changes, changes.pop("description", None))
+
+
+def _stored(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def parse(text: str, file: str) -> Task:
+    page = front_matter.read(text, file)
+    name = file.rpartition("/")[2].removesuffix(".md")
+    status = re.sub(r"[\s-]+", "_", page.text("status").lower()).replace("to_do", TODO) or TODO
+    priority = page.text("priority") or str(USUAL_PRIORITY)
+    due = dates.read(page.text("due"))
+    needs = tuple(dict.fromkeys(item.lower() for item in page.items("needs")))
+    if file != file_of(name) or not ID.fullmatch(name) or page.text("id").lower() not in ("", name):
+        raise Unreadable(file, "needs a name such as m-a1b2c3.md, and the same `id` if it has one")
+    if not page.text("title"):
+        raise Unreadable(file, "needs a `title`")
+    if status not in STATUSES:
+        raise Unreadable(file, f"needs a `status` of {', '.join(STATUSES)}")
+    if not re.fullmatch("0?[1-9]|10", priority):
+        raise Unreadable(file, "needs a `priority` from 1 to 10")
+    if page.text("due") and not due:
+        raise Unreadable(file, "has a `due` date that is ambiguous or no date; write YYYY-MM-DD")
+    if not all(map(ID.fullmatch, needs)) or isinstance(page.fields.get("needs"), dict):
+        raise Unreadable(file, "needs `needs` to be a list of task ids")
+    return Task(
+        name,
+        " ".join(page.text("title").split()),
+        page.body,
+        status,
+        int(priority),
+        tuple(page.items("tags")),
+        needs,
+        due.isoformat() if due else None,
+        *map(page.text, Task._fields[Task._fields.index("reason") :]),
+    )
