@@ -15,10 +15,9 @@ from memkit.learning import skills
 from memkit.ledger import edit, store
 from memkit.ledger.entry import RESERVED, VERIFIED, Document, Entry, Field
 from memkit.ledger.store import Store
-from memkit.project import Project
+from memkit.project import HOME, Project
 from memkit.search.similar import same_lesson
 from memkit.submission import Submission
-from memkit.text import one_line
 
 
 class Noted(NamedTuple):
@@ -39,7 +38,9 @@ class Proof(NamedTuple):
     def field(self, project: Project) -> Field:
         commit = Git(project).commit() if project.in_git else None
         place = f" at {commit[:10]}" if commit else ""
-        listing = ", ".join(f"`{one_line(check)}`" for check in self.checks)
+        if commit and any(not name.startswith(f"{HOME}/") for name in Git(project).changed()):
+            place += " with uncommitted changes"
+        listing = ", ".join(f"`{'; '.join(check.strip().splitlines())}`" for check in self.checks)
         verb = "run" if self.was_run else "claimed"
         return edit.field(VERIFIED, f"{verb} {date.today()}{place}: {listing}")
 
@@ -148,9 +149,10 @@ def _update(
     result = edit.replace(document, old, new)
     warnings += _save(draft, document, result, settings)
     updated = result.entries[document.entries.index(old)]
-    if updated.id != old.id:
-        followers = skills.follow(draft, old.id, updated.id)
-        warnings += [f"the skill {name} now cites this entry by its new id" for name in followers]
+    if updated.id != old.id or (old.evidence, updated.evidence) == ("run", "none"):
+        now = "is no longer verified" if updated.evidence == "none" else "has a new id"
+        for skill in skills.follow(draft, old.id, updated.id):
+            warnings.append(f"the skill {skill} rests on this entry, which {now}")
     return Noted("updated", updated, tuple(warnings))
 
 

@@ -226,7 +226,7 @@ MISSING_DEPENDENCY = _rule(
 DANGLING = _rule(
     "dangling-provenance",
     "store",
-    "a skill that cites an entry which is not there",
+    "a skill that cites an entry which is not there, or no longer verified",
     "give the entry's new id, or add `-removed` to the old one",
     "warning",
 )

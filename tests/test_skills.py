@@ -139,12 +139,12 @@ def test_surprises_draft_proposals_that_change_nothing_by_themselves(skilled):
     on_skill, on_entry = reflect(skilled, "failure", task="the gcc compiler upgrade")["proposals"]
     assert (skilled.read(), skilled.read(FILE)) == before
     assert (
-        "+Apply when: gcc; the gcc compiler upgrade"
+        "+It came up again (the gcc compiler upgrade)."
         in skilled.run("proposals", "show", on_entry).out
     )
     skilled.memory.proposals.apply(on_entry)
     skilled.memory.proposals.reject(on_skill)
-    assert "gcc; the gcc" in skilled.read()
+    assert "came up again" in skilled.read()
     assert skilled.read(FILE) == before[1]
     assert skilled.run("proposals", "--json").json == {"proposals": []}
 
@@ -178,3 +178,15 @@ def test_the_prompt_hook_offers_a_skill_once_and_review_names_it(proven):
     assert ["skill show fix-clocks" in answer for answer in answers] == [True, False]
     proven.commit()
     assert proven.memory.review().callouts == [f"{FILE} is added"]
+
+
+def test_rewording_a_supporting_entry_is_not_silent(skilled):
+    assert (
+        "no longer verified"
+        in skilled.run("note", "gotchas", "--update", "Billing timezone", "--why", "DNS").err
+    )
+    assert [item.rule for item in skilled.memory.validate().findings] == ["dangling-provenance"]
+
+
+def test_everyday_words_bring_up_no_skill(skilled):
+    assert skilled.memory.start({"problem": "Fix the login test"})["plan"]["mode"] == "foundation"

@@ -33,7 +33,6 @@ _VERIFY = "Run a check that fails without the change and passes with it."
 
 class _Findings(NamedTuple):
     offers: list[Offer]
-    entries: list[Entry]
     reply: Json
 
 
@@ -44,7 +43,8 @@ def prepare(project: Project, data: object) -> Json:
 def start(project: Project, data: object) -> Json:
     request = Request(data)
     found = _prepare(project, request)
-    skill = found.offers[0].skill if found.offers else None
+    best = max((offer.score for offer in found.offers), default=0)
+    skill = next((offer.skill for offer in found.offers if offer.score >= best / 3), None)
     steps = skill.steps if skill else _FOUNDATION
     verification = (skill.verification if skill else []) or [_VERIFY]
     basis = [fold(request.text("problem")), fold(request.text("agent_id")), *steps, *verification]
@@ -82,9 +82,7 @@ def _prepare(project: Project, request: Request) -> _Findings:
     cards = [*map(_skill_card, skills), *map(_entry_card, entries)]
     brief = _fitted(cards, strategy, limit, whole=detail == "full", extra=len(hits[_MOST_ENTRIES:]))
     usage.record(project, (card["id"] for card in brief["evidence"]))
-    return _Findings(
-        skills, entries, {"strategy": strategy, "brief": brief, "warnings": reader.warnings}
-    )
+    return _Findings(skills, {"strategy": strategy, "brief": brief, "warnings": reader.warnings})
 
 
 def _skill_card(offer: Offer) -> tuple[Json, Json]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memkit import checks as runner
 from memkit.errors import BadRequest
 from memkit.git import Git
+from memkit.learning import outputs
 from memkit.learning.requests import Json, Request
 from memkit.project import Project
 
@@ -22,14 +22,6 @@ _PROOF = {
     "assertion": ("assertion", "actual"),
     "manual_review": ("reviewer", "notes"),
 }
-_SAYS_FAILED = (
-    r"(?m)(?i:\b[1-9]\d* (?:tests? |checks? |specs? )?(?:failed|failing|failures?|errors?)\b"
-    r"|\b(?:fail(?:ed|ures?)?|errors?) ?[=:] ?[1-9]|\bexit(?:ed with)? (?:code|status):? [1-9]"
-    r"|(?<!no )(?<!0 )\b(?:build|tests?|compilation) failed|command not found|segmentation fault)"
-    r"|(?<!0 )(?<![\w-])FAIL(?:ED|URE)?\b(?![=:] ?0)|^Traceback \(most|^\w*Error:|^not ok\b"
-    r"|(?:^|\d: )(?:fatal )?error(?:\[\w+\]| TS\d+)?:|^npm ERR!"
-)
-_RAN_NOTHING = r"(?i)no tests (?:ran|found|were)|collected 0 items|\bran 0 tests|^0 passed"
 
 
 class Check(NamedTuple):
@@ -104,6 +96,10 @@ def _unknown_files(project: Project, paths: list[str]) -> Iterator[str]:
 
 
 def _by_running(project: Project, checks: list[Check], timeout: float) -> Verdict:
+    # A run cannot overrule a failure that it has no way to repeat.
+    faults = [_fault(checks, at) for at, check in enumerate(checks) if not check.command]
+    if any(faults):
+        return Verdict(REJECTED, [*filter(None, faults)], was_run=True)
     commands = {check.command: check for check in reversed(checks) if check.command}
     ordered = sorted(commands.values(), key=checks.index)
     for check in ordered:
@@ -136,13 +132,13 @@ def _fault(checks: list[Check], at: int) -> str:
             (other.command or other.name) == (check.command or check.name) for other in later
         )
         return "" if mended else f"{check.label} failed"
-    latest = re.split(r"(?is)\bbefore\b.{0,5000}?\bafter\b", check.proof["output"][-100_000:])[-1]
-    if check.status == "passed" and (re.search(_SAYS_FAILED, latest) or check.command == "false"):
+    shown = check.proof["output"] or check.proof.get("actual", "")
+    if check.status == "passed" and (outputs.shows_failure(shown) or check.command == "false"):
         return f"{check.label} says passed, but its output or command shows a failure"
     return ""
 
 
 def _lacks(check: Check) -> str:
-    if check.kind == "test" and re.search(_RAN_NOTHING, check.proof["output"]):
+    if check.kind == "test" and outputs.ran_no_test(check.proof["output"]):
         return "output in which a test ran"
     return " and ".join(key for key in _PROOF[check.kind] if not check.proof[key])

@@ -103,7 +103,7 @@ class Library:
         """Copy a skill to where a host finds it by itself."""
         skill = self._admitted(name)
         if outcomes.health(self._project, skill) == outcomes.REVIEW_REQUIRED:
-            raise Refused(f"{name} is withheld until a person reviews it; see `memkit proposals`")
+            raise Refused(f"{name} is withheld until a person reviews it, with `memkit prune`")
         file = f"{host_skills(host)}/{name}/SKILL.md"
         mark = "written-by: memkit\n" if "written-by: memkit\n" in skill.text else skill.text
         piece = pieces.whole_file("skill", file, skill.text.replace("\r\n", "\n"), mark)

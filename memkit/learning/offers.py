@@ -16,6 +16,7 @@ from memkit.search.words import keywords
 class Offer(NamedTuple):
     skill: Skill
     health: str
+    score: float
 
 
 def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = None) -> list[Offer]:
@@ -33,10 +34,10 @@ def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = N
     said = f" {' '.join(keywords(problem))} "
     for at, skill in enumerate(known):
         if any(f" {' '.join(keywords(trigger))} " in said for trigger in skill.triggers):
-            sure[at] = sure.get(at, 0) + 1
+            sure[at] = sure.get(at, 0) + 2
     offers = []
     for at in sorted(sure, key=lambda at: (known[at].tier, -sure[at])):
-        offer = Offer(known[at], outcomes.health(reader.project, known[at]))
+        offer = Offer(known[at], outcomes.health(reader.project, known[at]), sure[at])
         if objection := skills.objection(offer.skill, reader.settings.allow):
             problems.append(objection)
         elif offer.health == outcomes.REVIEW_REQUIRED:

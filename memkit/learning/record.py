@@ -40,6 +40,11 @@ def record(
     if skill and not project.has(skills.file_of(skill)):
         warnings.append("applied_skill_id names no skill here, so it gets no outcome")
         skill = ""
+    elif (
+        skill and outcomes.health(project, skills.read(project, skill)) == outcomes.REVIEW_REQUIRED
+    ):
+        warnings.append(f"{skill} is withheld until a person reviews it, so it gets no outcome")
+        skill = ""
     if (skill or plan_id) and noted.action == "appended":
         outcomes.add(project, outcomes.new("success", skill, noted.entry.title, "", plan_id))
     return _reply(verdict) | {

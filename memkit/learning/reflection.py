@@ -14,7 +14,7 @@ from memkit.learning import outcomes, skills
 from memkit.learning.outcomes import Outcome
 from memkit.learning.requests import Json, Request
 from memkit.ledger import edit
-from memkit.ledger.entry import APPLY_WHEN, fold
+from memkit.ledger.entry import VERIFIED, WHY, fold
 from memkit.project import LOCAL, SKILLS, Project
 from memkit.reading import Reader
 from memkit.submission import Submission
@@ -70,10 +70,13 @@ def _surprises(
 
 
 def _draft(project: Project, kind: str, target: str, reason: str, failure: Outcome) -> str:
-    """One draft a target: a later surprise replaces an earlier one."""
+    """One draft a target: a later surprise adds to it."""
     name = hashlib.sha256(f"{kind} {target}".encode()).hexdigest()[:8]
-    parts = [failure.task, failure.notes] if kind == "skill" else [failure.task or failure.notes]
-    account = shortened(": ".join(filter(None, parts)), 300) or "no details were given"
+    account = shortened(": ".join(filter(None, [failure.task, failure.notes])), 300)
+    with suppress(Refused):
+        earlier = Proposals(project).show(name)["account"]
+        account = earlier if account in earlier else shortened(f"{earlier}; {account}", 900)
+    account = account or "no details were given"
     proposal = Proposal(name, kind, target, reason, account)
     files.put_local(project, f"{_DRAFTS}/{name}", json.dumps(proposal._asdict()).encode())
     return name
@@ -111,8 +114,8 @@ class Proposals:
     def apply(self, name: str) -> Json:
         proposal = self._find(name)
         if proposal.kind == "entry":
-            when = Submission(when=self._wider(proposal))
-            note.note(self._project, "gotchas", when, update=proposal.target)
+            retold = Submission(why=self._retold(proposal))
+            note.note(self._project, "gotchas", retold, allow_similar=True, update=proposal.target)
         else:
             files.transact(self._project, lambda draft: self._revise(draft, proposal))
         return self._close(proposal, "applied")
@@ -137,16 +140,17 @@ class Proposals:
             return Proposal(**fields | {"id": only})
         raise Refused("no single proposal has that id; `memkit proposals` lists them")
 
-    def _wider(self, proposal: Proposal) -> str:
-        """The gotcha did not come up in time, so it gains the words of the task."""
-        return f"{Reader(self._project).show(proposal.target).apply_when}; {proposal.account}"
+    def _retold(self, proposal: Proposal) -> str:
+        """The gotcha did not come up in time, so it gains the words of this failure."""
+        why = Reader(self._project).show(proposal.target).why
+        return f"{why}\nIt came up again ({proposal.account})."
 
     def _change(self, proposal: Proposal) -> tuple[str, str, str]:
         """The file, and the text before and after, from the target as it is now."""
         if proposal.kind == "entry":
             entry = Reader(self._project).show(proposal.target)
-            new = edit.with_field(entry, edit.field(APPLY_WHEN, self._wider(proposal)))
-            return entry.file, entry.text, edit.with_field(new, edit.field("Verified", "")).text
+            new = edit.with_field(entry, edit.field(WHY, self._retold(proposal)))
+            return entry.file, entry.text, edit.with_field(new, edit.field(VERIFIED, "")).text
         skill = skills.read(self._project, proposal.target)
         heading = "" if "## Known failures" in skill.text else "\n\n## Known failures\n"
         text = skills.marked_reviewed(skill, outcomes.now(), f"{heading}\n- {proposal.account}")

@@ -131,6 +131,8 @@ def _matches(corpus: Corpus, wants: Iterable[_Want], bar: float, alone: bool) ->
 
 def _confidence(tally: _Tally, wanted: float, bar: float, alone: bool) -> float:
     """Evidence, discounted by how much of the query goes unexplained."""
+    if not tally.is_telling and len(tally.terms) < 3:  # "Fix the test" fits too much.
+        return 0
     coverage: float = max(tally.covered / wanted, 0.05) ** 0.25
     focus = 1 + 0.2 * tally.in_headline / (tally.covered or 1)
     # One word is little evidence, but a query that is all in the title leaves no doubt.

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from memkit import lint, rules
 from memkit.errors import Unreadable
 from memkit.learning import outcomes, skills
+from memkit.ledger.entry import Entry
 from memkit.lint import Finding
 from memkit.project import TASKS
 from memkit.tasks import graph, task
 from memkit.text import BOM
 
 
-def findings(texts: dict[str, str], entry_ids: set[str]) -> Iterator[Finding]:
+def findings(texts: dict[str, str], entries: dict[str, Entry]) -> Iterator[Finding]:
     tasks: dict[str, task.Task] = {}
     for name, text in texts.items():
         try:
@@ -21,7 +22,7 @@ def findings(texts: dict[str, str], entry_ids: set[str]) -> Iterator[Finding]:
                 found = task.parse(text, name)
                 tasks[found.id] = found
             elif name.endswith("/SKILL.md"):
-                yield from _provenance(skills.parse(text, name), entry_ids)
+                yield from _provenance(skills.parse(text, name), entries)
             elif "/outcomes/" in name:
                 outcomes.parse(text.removeprefix(BOM), name)
         except Unreadable as error:
@@ -35,8 +36,11 @@ def findings(texts: dict[str, str], entry_ids: set[str]) -> Iterator[Finding]:
             yield lint.finding(rules.MISSING_DEPENDENCY, found.file, 1, message, name)
 
 
-def _provenance(skill: skills.Skill, entry_ids: set[str]) -> Iterator[Finding]:
+def _provenance(skill: skills.Skill, entries: dict[str, Entry]) -> Iterator[Finding]:
     for name in skill.supporting_experience_ids:
-        if name not in entry_ids and not name.endswith(skills.REMOVED):
+        if name not in entries and not name.endswith(skills.REMOVED):
             message = f"no entry has the id {lint.shown(name)}; {rules.DANGLING.advice}"
+            yield lint.finding(rules.DANGLING, skill.file, 1, message, name)
+        elif name in entries and entries[name].evidence == "none":
+            message = f"{name} is no longer verified; check it with `note --update {name} --check`"
             yield lint.finding(rules.DANGLING, skill.file, 1, message, name)

@@ -94,7 +94,7 @@ def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iter
     if texts:
         from memkit.upkeep import structure
 
-        yield from structure.findings(texts, {entry.id for entry in entries})
+        yield from structure.findings(texts, {entry.id: entry for entry in entries})
 
 
 def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | Finding]]:
