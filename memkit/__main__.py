@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 
@@ -17,6 +18,7 @@ def main() -> None:
             from memkit.hosts import hook
 
             hook.run(sys.argv[2:])
+            os._exit(0)  # Nothing is buffered, and tidying up would add a twentieth.
         else:
             from memkit import cli
 

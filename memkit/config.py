@@ -42,7 +42,7 @@ def _table(data: bytes) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(with_newlines(decode_input(data, SETTINGS)))
+        return tomllib.loads(with_newlines(decode_input(data, SETTINGS)).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         # The parser's message can quote the file; its position cannot.
         position = str(error).rpartition("(at ")[2].rstrip(")")
@@ -78,9 +78,9 @@ def _positive(value: object) -> int:
 
 
 def _placement(value: object) -> object:
-    if value not in ("append", "spread"):
+    if str(value).lower() not in ("append", "spread"):
         raise ValueError('"append" or "spread"')
-    return value
+    return str(value).lower()
 
 
 def _switch(value: object) -> bool:

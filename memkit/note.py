@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from memkit import checks, config, files, lint, paths, submission
+from memkit import checks, config, lint, paths, submission
 from memkit.config import Settings
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
@@ -18,6 +18,7 @@ from memkit.ledger.store import Store
 from memkit.project import HOME, Project
 from memkit.search.similar import same_lesson
 from memkit.submission import Submission
+from memkit.transaction import Draft, transact
 
 
 class Noted(NamedTuple):
@@ -67,12 +68,12 @@ def note(
         entry = dated(entry)
         warnings = submission.check(entry, settings.allow)
 
-    def plan(draft: files.Draft) -> Noted:
+    def plan(draft: Draft) -> Noted:
         if update is None:
             return add(draft, entry, settings, allow_similar=allow_similar)
         return _update(draft, update, entry, settings, allow_similar=allow_similar)
 
-    noted = files.transact(project, plan, dry_run=dry_run)
+    noted = transact(project, plan, dry_run=dry_run)
     return noted._replace(warnings=(*warnings, *noted.warnings, *_cautions(project, noted.entry)))
 
 
@@ -107,7 +108,7 @@ def dated(entry: Entry) -> Entry:
     return edit.with_title(entry, entry.title, today)._replace(date=today)
 
 
-def add(draft: files.Draft, entry: Entry, settings: Settings, *, allow_similar: bool) -> Noted:
+def add(draft: Draft, entry: Entry, settings: Settings, *, allow_similar: bool) -> Noted:
     """Draft a new entry that has passed `submission.check`."""
     current = _writable(draft, entry.file)
     document = current.documents[entry.file]
@@ -129,7 +130,7 @@ def add(draft: files.Draft, entry: Entry, settings: Settings, *, allow_similar: 
 
 
 def _update(
-    draft: files.Draft, name: str, changes: Entry, settings: Settings, *, allow_similar: bool
+    draft: Draft, name: str, changes: Entry, settings: Settings, *, allow_similar: bool
 ) -> Noted:
     current = _writable(draft, changes.file)
     old = store.find(current.entries, name)
@@ -180,7 +181,7 @@ def _lesson(entry: Entry) -> list[tuple[str, str]]:
     return [("", entry.title), *((f.label, f.value) for f in fields if f.label not in RESERVED)]
 
 
-def _writable(draft: files.Draft, file: str) -> Store:
+def _writable(draft: Draft, file: str) -> Store:
     current = store.checkout(draft)
     lint.unconflicted(current.documents[file])
     return current
@@ -207,7 +208,7 @@ def refuse_duplicate(entry: Entry, others: list[Entry], allow_similar: bool) -> 
             )
 
 
-def _save(draft: files.Draft, old: Document, new: Document, settings: Settings) -> tuple[str, ...]:
+def _save(draft: Draft, old: Document, new: Document, settings: Settings) -> tuple[str, ...]:
     """Draft `new` unless it grows past the cap, and warn when it is near."""
     if new.line_count > max(settings.max_lines, old.line_count):
         raise Refused(

@@ -78,7 +78,9 @@ class Reader:
         return entry
 
     def _objection(self, entry: Entry) -> str:
-        names = sorted({item.rule for item in lint.hazards(entry, self.settings.allow)})
+        # Few entries have a finding, so a hook seldom needs to load the settings.
+        found = lint.hazards(entry, ()) and lint.hazards(entry, self.settings.allow)
+        names = sorted({item.rule for item in found})
         if not names:
             return ""
         cause = ", ".join(names)

@@ -6,9 +6,10 @@ import json
 import re
 from typing import Any
 
-from memkit import files, lint
+from memkit import lint
 from memkit.errors import Refused
 from memkit.project import LOCAL, Project
+from memkit.transaction import Draft, transact
 
 _FILE = f"{LOCAL}/state.json"
 
@@ -20,11 +21,11 @@ class State:
         self._project = project
 
     def list(self) -> dict[str, Any]:
-        values = _values(files.Draft(self._project))
+        values = _values(Draft(self._project))
         return {"state": [_shown(key, value) for key, value in sorted(values.items())]}
 
     def get(self, key: str) -> dict[str, Any]:
-        values = _values(files.Draft(self._project))
+        values = _values(Draft(self._project))
         if key not in values:
             raise Refused("nothing is set under that key; `memkit state list` shows what is")
         return _shown(key, values[key])
@@ -39,15 +40,15 @@ class State:
         return self._put(key, None)
 
     def _put(self, key: str, value: str | None) -> dict[str, Any]:
-        def plan(draft: files.Draft) -> None:
+        def plan(draft: Draft) -> None:
             kept = {k: v for k, v in (_values(draft) | {key: value}).items() if v is not None}
             draft.write(_FILE, json.dumps(kept, indent=2).encode())
 
-        files.transact(self._project, plan)
+        transact(self._project, plan)
         return {"key": lint.shown(key), "value": value}
 
 
-def _values(draft: files.Draft) -> dict[str, str]:
+def _values(draft: Draft) -> dict[str, str]:
     try:
         return {key: str(value) for key, value in json.loads(draft.read(_FILE) or "{}").items()}
     except (ValueError, AttributeError):

@@ -161,3 +161,8 @@ def test_the_budget_is_enforced(repo, detail):
     ]
     assert len(json.dumps(brief, ensure_ascii=False)) / 4 <= 400
     assert len(brief["evidence"]) == 8 - brief["budget"]["omitted"] > 0
+
+
+def test_a_request_as_a_model_might_type_it(repo):
+    text = json.dumps(work(check(status="Passed.")))
+    assert repo.run("verify", stdin=f"```json\r\n{text}\r\n```\r\n".encode("utf-16")).code == 0

@@ -8,7 +8,18 @@ import memkit
 from tests.support import CHECKOUT
 
 LAYERS = [
-    {"errors", "project", "text", "files", "config", "git", "rules", "front_matter", "checks"},
+    {
+        "errors",
+        "project",
+        "text",
+        "files",
+        "config",
+        "git",
+        "rules",
+        "front_matter",
+        "checks",
+        "transaction",
+    },
     {"ledger", "guard", "search"},
     {
         "lint",
@@ -30,7 +41,7 @@ LAYERS = [
 ]
 SURFACES = LAYERS[-1]
 SOURCES = sorted((CHECKOUT / "memkit").rglob("*.py"))
-ONLY_IN = {"click": {"cli"}, "filelock": {"files"}, "subprocess": {"git", "checks"}}
+ONLY_IN = {"click": {"cli"}, "filelock": {"transaction"}, "subprocess": {"git", "checks"}}
 
 
 def layer(part):

@@ -190,3 +190,8 @@ def test_rewording_a_supporting_entry_is_not_silent(skilled):
 
 def test_everyday_words_bring_up_no_skill(skilled):
     assert skilled.memory.start({"problem": "Fix the login test"})["plan"]["mode"] == "foundation"
+
+
+def test_no_break_spaces_do_not_run_steps_together(skilled):
+    skilled.write(FILE, skilled.read(FILE).replace(". ", ".\xa0").replace("## ", "##\xa0"))
+    assert skilled.memory.skills.show("fix-clocks")["steps"] == REQUEST["steps"]

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import filelock
 import pytest
 
-from memkit import Refused, files
+from memkit import Refused, transaction
 from memkit.project import Project
 from tests.support import GOTCHAS, MEMKIT, SETTINGS, Repo, entry, posix_only
 
@@ -36,13 +36,9 @@ def note_and_die(repo, after_lines):
     executed = itertools.count()
 
     def trace(frame, event, _):
-        if frame.f_code.co_filename != files.__file__:
+        if frame.f_code.co_filename != transaction.__file__:
             return None
-        if (
-            event == "line"
-            and frame.f_code.co_name != "folder_exists"
-            and next(executed) == after_lines
-        ):
+        if event == "line" and next(executed) == after_lines:
             os.kill(os.getpid(), 9)
         return trace
 
@@ -118,7 +114,7 @@ def test_a_symlink_never_leads_a_write_outside(repo, tmp_path, link):
 
 def test_a_held_lock_ends_in_a_refusal(repo, monkeypatch):
     repo.memory.note("gotchas", entry("Old"))
-    monkeypatch.setattr(files, "LOCK_SECONDS", 0.1)
+    monkeypatch.setattr(transaction, "LOCK_SECONDS", 0.1)
     with filelock.FileLock(repo.root / ".meowkit/local/lock"), ThreadPoolExecutor() as pool:
         with pytest.raises(Refused, match="held the lock"):
             pool.submit(repo.memory.note, "gotchas", entry("New")).result()
@@ -134,7 +130,7 @@ def test_an_editor_that_takes_no_lock_loses_nothing(repo):
         for text in edits:
             repo.write("file", text)
 
-    files.transact(Project(repo.root), plan)
+    transaction.transact(Project(repo.root), plan)
     assert repo.read("file") == "start\nedited\nours\n"
 
 
@@ -149,7 +145,7 @@ def test_a_change_to_several_files_is_undone_if_one_fails(repo, monkeypatch):
 
     monkeypatch.setattr(os, "replace", failing)
     with pytest.raises(Refused, match="No space"):
-        files.transact(
+        transaction.transact(
             Project(repo.root), lambda d: [d.write(n, b"new") for n in ("first", "second")]
         )
     assert repo.read("first") == "old"

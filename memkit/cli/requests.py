@@ -23,7 +23,9 @@ def read(source: str) -> object:
     if source == "-" and options.on_terminal():
         raise BadRequest("input", "is missing; give --input FILE, or pipe the request in")
     try:
-        return json.loads(options.read_text(source, _MAX_BYTES, "it is larger than 1 MiB"))
+        text = options.read_text(source, _MAX_BYTES, "it is larger than 1 MiB").strip()
+        # Models like to wrap JSON in a code fence.
+        return json.loads(text.strip("`").removeprefix("json") if text[:3] == "```" else text)
     except json.JSONDecodeError as error:
         raise BadRequest("input", f"is not JSON at line {error.lineno}: {error.msg}") from None
     except (ValueError, RecursionError, Refused) as error:

@@ -34,7 +34,7 @@ def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Hit]
     names = [name for path in named if (name := reader.project.name(path))]
     run = [c for c in commands if c.program not in ("memkit", "mewkit", "cd")]
     line = " ".join(word for command in run for word in (command.program, *command.arguments))
-    used = _words(line)
+    used = _words(line) if run else set()
     scores = (
         (entry, paths.closeness(reader.project, entry, names) + _triggered(entry, used))
         for entry in reader.entries()

@@ -16,6 +16,7 @@ from memkit.ledger.entry import Entry
 from memkit.project import Project
 from memkit.submission import Submission
 from memkit.text import decode_input, with_newlines
+from memkit.transaction import Draft, transact
 
 _MAX_BYTES = 1_000_000
 
@@ -47,7 +48,7 @@ class Imported(NamedTuple):
 def preview(project: Project, paths: Sequence[str | os.PathLike[str]]) -> Imported:
     settings = config.load(project)._replace(max_lines=sys.maxsize)
     result = Imported({}, [], [])
-    known = store.checkout(files.Draft(project)).entries
+    known = store.checkout(Draft(project)).entries
     number = 0
     for source, lesson in (found for path in paths for found in _lessons(project, path)):
         try:
@@ -71,10 +72,10 @@ def approve(project: Project, found: Imported, numbers: Collection[int] | None) 
     chosen = [entry for n, entry in found.candidates.items() if numbers is None or n in numbers]
     settings = config.load(project)
 
-    def plan(draft: files.Draft) -> list[Entry]:
+    def plan(draft: Draft) -> list[Entry]:
         return [note.add(draft, entry, settings, allow_similar=True).entry for entry in chosen]
 
-    return found._replace(written=files.transact(project, plan) if chosen else [])
+    return found._replace(written=transact(project, plan) if chosen else [])
 
 
 def _lessons(project: Project, path: str | os.PathLike[str]) -> Iterator[tuple[str, Lesson]]:

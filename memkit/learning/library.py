@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from memkit import config, files, lint
+from memkit import config, lint
 from memkit.errors import BadRequest, Refused
 from memkit.learning import outcomes, skills
 from memkit.learning.requests import Json, Request
@@ -15,6 +15,7 @@ from memkit.project import Project, host_skills
 from memkit.reading import Reader
 from memkit.search.corpus import is_everyday
 from memkit.search.words import keywords
+from memkit.transaction import Draft, transact
 from memkit.wiring import pieces
 
 _LEAST_SUPPORT = 2
@@ -47,12 +48,12 @@ class Library:
         text = skills.render(skill)
         lint.refuse_unsafe(lint.page(text, skill.file, config.load(self._project).allow), text)
 
-        def plan(draft: files.Draft) -> None:
+        def plan(draft: Draft) -> None:
             if draft.read(skill.file) is not None:
                 raise Refused(f"{skill.file} exists; edit it, or choose another name")
             draft.write(skill.file, text.encode())
 
-        files.transact(self._project, plan)
+        transact(self._project, plan)
         return self.show(skill.name)
 
     def suggest(self) -> Json:

@@ -13,6 +13,7 @@ from memkit.learning.requests import Request
 from memkit.learning.skills import Skill
 from memkit.project import OUTCOMES, SKILLS, Project
 from memkit.text import decode_input, one_line
+from memkit.transaction import transact
 
 RESULTS = ("success", "partial", "failure")
 UNPROVEN, MONITOR, TRUSTED, REVIEW_REQUIRED = "unproven", "monitor", "trusted", "review_required"
@@ -49,7 +50,7 @@ def add(project: Project, outcome: Outcome) -> None:
     name = f"{folder_of(outcome.skill)}/{outcome.at[:10]}-{os.urandom(4).hex()}.json"
     text = json.dumps(outcome._asdict(), indent=2, ensure_ascii=False) + "\n"
     lint.refuse_unsafe(lint.page(text, name, config.load(project).allow), text)
-    files.transact(project, lambda draft: draft.write(name, text.encode()))
+    transact(project, lambda draft: draft.write(name, text.encode()))
 
 
 def parse(text: str, file: str) -> Outcome:

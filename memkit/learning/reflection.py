@@ -19,6 +19,7 @@ from memkit.project import LOCAL, SKILLS, Project
 from memkit.reading import Reader
 from memkit.submission import Submission
 from memkit.text import lines, shortened
+from memkit.transaction import Draft, transact
 
 _DRAFTS = f"{LOCAL}/proposals"
 
@@ -117,18 +118,18 @@ class Proposals:
             retold = Submission(why=self._retold(proposal))
             note.note(self._project, "gotchas", retold, allow_similar=True, update=proposal.target)
         else:
-            files.transact(self._project, lambda draft: self._revise(draft, proposal))
+            transact(self._project, lambda draft: self._revise(draft, proposal))
         return self._close(proposal, "applied")
 
     def reject(self, name: str) -> Json:
         return self._close(self._find(name), "rejected")
 
-    def _revise(self, draft: files.Draft, proposal: Proposal) -> None:
+    def _revise(self, draft: Draft, proposal: Proposal) -> None:
         file, _, new = self._change(proposal)
         draft.write(file, new.encode())
 
     def _close(self, proposal: Proposal, action: str) -> Json:
-        files.transact(self._project, lambda draft: draft.write(f"{_DRAFTS}/{proposal.id}", None))
+        transact(self._project, lambda draft: draft.write(f"{_DRAFTS}/{proposal.id}", None))
         return {"id": proposal.id, "action": action}
 
     def _find(self, name: str) -> Proposal:

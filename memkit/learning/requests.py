@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from memkit.errors import BadRequest
+from memkit.ledger.entry import fold
 from memkit.text import one_line
 
 Json = dict[str, Any]
@@ -39,7 +40,7 @@ class Request:
         return found
 
     def choice(self, key: str, choices: Sequence[str], default: str = "") -> str:
-        value = self.text(key).lower() or default
+        value = fold(self.text(key)).removesuffix(".") or default
         if value not in choices:
             raise BadRequest(key, f"must be one of {', '.join(choices)}")
         return value

@@ -11,6 +11,7 @@ from memkit.errors import Refused, Unreadable
 from memkit.ledger import fences
 from memkit.project import SKILLS, Project
 from memkit.text import decode_stored, lines
+from memkit.transaction import Draft
 
 if TYPE_CHECKING:
     from memkit.learning.requests import Json
@@ -19,7 +20,7 @@ NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"
 SPECIALISED = 3
 #: Follows the id of a supporting entry that has been pruned.
 REMOVED = "-removed"
-_ITEM = r"(?:[-*+]|\d{1,4}[.)]) +"
+_ITEM = r"(?:[-*+]|\d{1,4}[.)])\s+"
 
 
 class Skill(NamedTuple):
@@ -105,7 +106,7 @@ def _sections(body: str) -> dict[str, list[str]]:
     items: list[str] = []
     for at, row in enumerate(rows):
         start = None if at in code else re.match(_ITEM, row)
-        if row.startswith("## ") and at not in code:
+        if re.match(r"##\s", row) and at not in code:
             items = sections.setdefault(" ".join(row[3:].lower().split()).rstrip(":"), [])
         elif start or (row.strip() and not items):
             items.append(row[start.end() if start else 0 :])
@@ -148,7 +149,7 @@ def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
     return front_matter.edited(skill.text, {"metadata": metadata}, page.body + addition)
 
 
-def follow(draft: files.Draft, old: str, new: str | None) -> list[str]:
+def follow(draft: Draft, old: str, new: str | None) -> list[str]:
     """Keep provenance true when an entry's id changes or it is removed. Returns the skills."""
     changed = []
     for name in files.names_in(draft.project, SKILLS):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memkit import files
 from memkit.errors import Refused, Unreadable
@@ -11,6 +11,9 @@ from memkit.ledger.entry import Document, Entry, fold
 from memkit.ledger.parse import parse
 from memkit.project import MEMORY, Project
 from memkit.text import decode_loosely, decode_stored
+
+if TYPE_CHECKING:
+    from memkit.transaction import Draft
 
 KINDS = ("decisions", "gotchas")
 FILES = tuple(f"{MEMORY}/{kind}.md" for kind in KINDS)
@@ -48,14 +51,14 @@ def read(project: Project) -> Store:
     return Store(documents, tuple(damage.values()))
 
 
-def checkout(draft: files.Draft) -> Store:
+def checkout(draft: Draft) -> Store:
     """For writers: both files exactly, or a refusal."""
     return Store(
         {file: parse(decode_stored(draft.read(file) or b"", file), file) for file in FILES}
     )
 
 
-def save(draft: files.Draft, document: Document) -> None:
+def save(draft: Draft, document: Document) -> None:
     draft.write(document.file, document.text.encode())
 
 

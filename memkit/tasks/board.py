@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
-from memkit import config, files, lint
+from memkit import config, lint
 from memkit.errors import Refused
 from memkit.ledger import dates
 from memkit.project import Project
@@ -17,6 +17,7 @@ from memkit.tasks import task as tasks
 from memkit.tasks.shelf import Shelf
 from memkit.tasks.task import BLOCKED, DONE, IN_PROGRESS, PRIORITIES, STATUSES, Task
 from memkit.text import decode_stored, one_line, with_newlines
+from memkit.transaction import Draft, transact
 
 Json = dict[str, Any]
 
@@ -42,7 +43,7 @@ class Board:
         )
         fields |= _origin(self._project)
 
-        def plan(draft: files.Draft) -> Task:
+        def plan(draft: Draft) -> Task:
             needed = dict.fromkeys(self._id(name) for name in _several(needs))
             while draft.read(tasks.file_of(name := _new_id(title))) is not None:
                 continue
@@ -51,7 +52,7 @@ class Board:
             _save(draft, task, tasks.render(task))
             return task
 
-        return files.transact(self._project, plan).as_json()
+        return transact(self._project, plan).as_json()
 
     def list(self, *, status: str | None = None, tag: str | None = None) -> Json:
         shelf = Shelf(self._project)
@@ -130,17 +131,17 @@ class Board:
         return name if is_exact else Shelf(self._project).find(name).id
 
     def _change(self, name: str, change: Callable[[Task, Shelf], Task]) -> Json:
-        def plan(draft: files.Draft) -> Json:
+        def plan(draft: Draft) -> Json:
             shelf = Shelf(self._project)
             new = revise(draft, shelf.find(name).id, lambda task: _settled(change(task, shelf)))
             waiting = shelf.waits_for(new) if new.status in (IN_PROGRESS, DONE) else []
             warnings = [f"{new.id} needs {other}, which is not done" for other in waiting]
             return new.as_json() | {"warnings": warnings}
 
-        return files.transact(self._project, plan)
+        return transact(self._project, plan)
 
 
-def revise(draft: files.Draft, name: str, change: Callable[[Task], Task]) -> Task:
+def revise(draft: Draft, name: str, change: Callable[[Task], Task]) -> Task:
     file = tasks.file_of(name)
     text = decode_stored(draft.read(file) or b"", file)
     old = tasks.parse(text, file)
@@ -149,7 +150,7 @@ def revise(draft: files.Draft, name: str, change: Callable[[Task], Task]) -> Tas
     return new
 
 
-def discard(draft: files.Draft, name: str) -> None:
+def discard(draft: Draft, name: str) -> None:
     """Remove a task, and take it out of the needs of the others."""
     draft.write(tasks.file_of(name), None)
     for task in Shelf(draft.project).tasks.values():
@@ -159,7 +160,7 @@ def discard(draft: files.Draft, name: str) -> None:
             )
 
 
-def _save(draft: files.Draft, task: Task, text: str) -> None:
+def _save(draft: Draft, task: Task, text: str) -> None:
     found = lint.page(text, task.file, config.load(draft.project).allow)
     lint.refuse_unsafe([*found, *lint.conflicts_in(text, task.file)], text)
     if tasks.parse(text, task.file) != task:

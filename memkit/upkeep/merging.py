@@ -15,6 +15,7 @@ from memkit.ledger.merge import Merged, merge
 from memkit.ledger.parse import parse
 from memkit.project import LOCAL, Project
 from memkit.text import BOM, decode_stored, lines, newline_of, with_newlines
+from memkit.transaction import Draft, transact
 
 #: The merge driver's exit code for a conflict. 1 would look like a crash.
 CONFLICTED = 10
@@ -63,7 +64,7 @@ def resolve(project: Project, ours: Sequence[str] = (), theirs: Sequence[str] = 
     git = Git(project)
     unmerged = set(git.unmerged())
 
-    def plan(draft: files.Draft) -> Resolution:
+    def plan(draft: Draft) -> Resolution:
         result = Resolution([], [], [])
         before = {file: decode_stored(draft.read(file) or b"", file) for file in store.FILES}
         texts = dict(before)
@@ -82,12 +83,12 @@ def resolve(project: Project, ours: Sequence[str] = (), theirs: Sequence[str] = 
                 result.staged.extend([file] * (file in draft.after))
         return result
 
-    result = files.transact(project, plan)
+    result = transact(project, plan)
     git.stage(result.staged)
     return result
 
 
-def _by_entry(draft: files.Draft, file: str, text: str, warnings: list[str]) -> str:
+def _by_entry(draft: Draft, file: str, text: str, warnings: list[str]) -> str:
     """What to go on with: the working file if it is already merged by entry, or a new merge."""
     versions = [Git(draft.project).blob(f":{stage}", file) or b"" for stage in (1, 2, 3)]
     markers = [marker.line for marker in lint.conflicts_in(text, file)]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from memkit import config, files, lint
+from memkit import config, lint
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
 from memkit.learning import skills
@@ -15,6 +15,7 @@ from memkit.ledger import edit, store
 from memkit.ledger.entry import SOURCE, Document, Entry
 from memkit.project import LOCAL, Project
 from memkit.text import decode_loosely, listed, with_newlines
+from memkit.transaction import Draft, transact
 from memkit.upkeep import candidates, reviews, spares
 from memkit.upkeep.candidates import Candidate
 from memkit.upkeep.spares import Spare
@@ -39,7 +40,7 @@ def by_name(
     project: Project, remove: Sequence[str] = (), keep: Sequence[str] = (), *, dry_run: bool = False
 ) -> list[Pruned]:
     """Remove and keep the named entries, whether or not they were proposed."""
-    entries = store.checkout(files.Draft(project)).entries
+    entries = store.checkout(Draft(project)).entries
     proposed = {item.entry: item for item in candidates.propose(project).candidates} if keep else {}
 
     def find(name: str) -> Candidate | Spare:
@@ -60,7 +61,7 @@ def decide(
 ) -> list[Pruned]:
     """Apply all of the decisions, or none."""
 
-    def plan(draft: files.Draft) -> list[Pruned]:
+    def plan(draft: Draft) -> list[Pruned]:
         return [
             _apply_to_spare(draft, action, item)
             if isinstance(item, Spare)
@@ -68,10 +69,10 @@ def decide(
             for action, item in decisions
         ]
 
-    return files.transact(project, plan, dry_run=dry_run)
+    return transact(project, plan, dry_run=dry_run)
 
 
-def _apply_to_spare(draft: files.Draft, action: Action, spare: Spare) -> Pruned:
+def _apply_to_spare(draft: Draft, action: Action, spare: Spare) -> Pruned:
     if action == "kept":
         spares.keep(draft, spare)
         return Pruned(action, spare.id, spare.file)
@@ -80,7 +81,7 @@ def _apply_to_spare(draft: files.Draft, action: Action, spare: Spare) -> Pruned:
     return Pruned(action, spare.id, spare.file, next(filter(None, saved), None))
 
 
-def _apply(draft: files.Draft, action: Action, candidate: Candidate) -> Pruned:
+def _apply(draft: Draft, action: Action, candidate: Candidate) -> Pruned:
     document = lint.unconflicted(store.checkout(draft).documents[candidate.entry.file])
     entry = _still_there(document, candidate.entry)
     saved_to = None
@@ -111,7 +112,7 @@ def _still_there(document: Document, seen: Entry) -> Entry:
     return min(same, key=lambda entry: abs(entry.line - seen.line))
 
 
-def rescue(draft: files.Draft, file: str, text: str) -> str | None:
+def rescue(draft: Draft, file: str, text: str) -> str | None:
     """Save text that is about to be removed, unless the last commit has it."""
     text = with_newlines(text).rstrip() + "\n"
     with suppress(GitFailed):

@@ -15,6 +15,7 @@ from memkit.project import Project
 from memkit.tasks import board
 from memkit.tasks.shelf import Shelf
 from memkit.tasks.task import DONE, ID, file_of
+from memkit.transaction import Draft
 from memkit.upkeep import reviews
 
 _FINISHED_DAYS = 30
@@ -77,7 +78,7 @@ def named(project: Project, name: str) -> Spare | None:
     return next((_skill(s) for s in skills.every(project, []) if s.name == name), None)
 
 
-def keep(draft: files.Draft, spare: Spare) -> None:
+def keep(draft: Draft, spare: Spare) -> None:
     if spare.kind == "task":
         board.revise(draft, spare.id, lambda task: task._replace(reviewed=str(date.today())))
     else:
@@ -85,7 +86,7 @@ def keep(draft: files.Draft, spare: Spare) -> None:
         draft.write(skill.file, skills.marked_reviewed(skill, outcomes.now()).encode())
 
 
-def remove(draft: files.Draft, spare: Spare) -> list[str]:
+def remove(draft: Draft, spare: Spare) -> list[str]:
     """Draft its removal, and return the files that go. Other files in a skill's folder stay."""
     if spare.kind == "task":
         board.discard(draft, spare.id)

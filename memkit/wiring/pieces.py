@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from memkit import files, lint
+from memkit import lint
 from memkit.errors import Refused
 from memkit.project import Project
 from memkit.text import BOM, decode_stored, lines, newline_of, with_newlines
+from memkit.transaction import Draft, transact
 
 
 class Piece(NamedTuple):
@@ -42,15 +43,15 @@ def apply(
 ) -> list[Change]:
     """Make every edit, or none."""
 
-    def plan(draft: files.Draft) -> list[Change]:
+    def plan(draft: Draft) -> list[Change]:
         edits = (_edit(draft, piece, piece.remove if remove else piece.install) for piece in pieces)
         return [change for change in edits if change]
 
-    changes = files.transact(project, plan, dry_run=True)
-    return files.transact(project, plan) if changes and not dry_run else changes
+    changes = transact(project, plan, dry_run=True)
+    return transact(project, plan) if changes and not dry_run else changes
 
 
-def _edit(draft: files.Draft, piece: Piece, edit: Callable[[str], str]) -> Change | None:
+def _edit(draft: Draft, piece: Piece, edit: Callable[[str], str]) -> Change | None:
     name = _followed(draft.project, piece.file)
     stored = decode_stored(draft.read(name) or b"", name)
     old = with_newlines(stored).removeprefix(BOM)
