@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -18,13 +19,21 @@ def main() -> None:
             from memkit.hosts import hook
 
             hook.run(sys.argv[2:])
-            os._exit(0)  # Nothing is buffered, and tidying up would add a twentieth.
         else:
             from memkit import cli
 
             cli.run()
-    finally:
-        gc.freeze()
+    except SystemExit as stop:
+        _leave(stop.code if isinstance(stop.code, int) else 1)
+    _leave(0)
+
+
+def _leave(code: int) -> None:
+    """Exit without taking the interpreter apart, which is a twentieth of a recall."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    os._exit(code)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from memkit import rules
 from memkit.guard.shapes import Alarm, compiled
 
+ORDINARY = frozenset(map(chr, (10, *range(32, 127))))
 _JOINERS = "\u200c\u200d"
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _ISOLATES = "\u2066\u2067\u2068\u2069"
@@ -25,7 +26,7 @@ def is_invisible(char: str) -> bool:
 
 
 def check(text: str) -> Iterator[Alarm]:
-    unusual = {char for char in set(text) - set("\t\n") if not " " <= char <= "~"}
+    unusual = set(text) - ORDINARY - {"\t"}
     controls = {char for char in unusual if unicodedata.category(char) == "Cc"}
     invisible = {char for char in unusual if is_invisible(char) and char not in _HARMLESS}
     if not controls and not invisible:

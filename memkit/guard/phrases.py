@@ -91,7 +91,7 @@ class Words:
         if step not in self._occurs:
             exact, stems = _cues(step)
             found = not exact.isdisjoint(self._vocabulary)
-            self._occurs[step] = found or any(stem in self.text for stem in stems)
+            self._occurs[step] = found or any(map(self.text.__contains__, stems))
         return self._occurs[step]
 
 

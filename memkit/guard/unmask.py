@@ -32,13 +32,13 @@ def plain(text: str) -> str:
     """Without invisible characters, and with styled or wide letters as ordinary ones."""
     if "\x1b" in text:
         text = compiled(_ESCAPE_SEQUENCE).sub("", text)
-    table = {ord(char): _plain_character(char) for char in set(text) if not " " <= char <= "~"}
-    return text.translate(table)
+    unusual = set(text) - hidden.ORDINARY
+    return (
+        text.translate({ord(char): _plain_character(char) for char in unusual}) if unusual else text
+    )
 
 
 def _plain_character(char: str) -> str:
-    if char == "\n":
-        return char
     if char.isspace():
         return " "
     if 0xE0020 <= ord(char) <= 0xE007E:  # Tag characters mirror ASCII, and models read them.

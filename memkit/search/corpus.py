@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import NamedTuple
 
 from memkit.search import words
@@ -46,10 +45,12 @@ class Corpus:
 
     def __init__(self, texts: Sequence[Text]) -> None:
         self._tokens = [text.body.split() for text in texts]
-        self._counts = [Counter(tokens) for tokens in self._tokens]
+        self._sets = [set(tokens) for tokens in self._tokens]
         self._headlines = [text.headline.split() for text in texts]
-        self._distinct = list(set().union(*self._counts, *self._headlines))
-        self._letters = words.letters_only("\n".join(self._distinct))
+        distinct = set().union(*self._sets, *self._headlines)
+        plain, accented = [*filter(str.isascii, distinct)], [*filterfalse(str.isascii, distinct)]
+        self._distinct = plain + accented
+        self._letters = words.letters_only("\n".join([*plain, *map(words.plain, accented)]))
         average = sum(map(len, self._tokens)) / max(len(texts), 1) or 1
         self._damping = [
             _SATURATION * (1 - _LENGTH_BIAS + _LENGTH_BIAS * len(tokens) / average)
@@ -93,9 +94,9 @@ class Corpus:
             return {at: times for at in both if (times := self._adjacent(first, second, at))}
         carriers = self._carriers(first)
         return {
-            at: sum(counts[token] for token in carriers if token in counts)
-            for at, counts in enumerate(self._counts if carriers else ())
-            if not counts.keys().isdisjoint(carriers)
+            at: sum(map(self._tokens[at].count, present))
+            for at, tokens in enumerate(self._sets if carriers else ())
+            if (present := carriers & tokens)
         }
 
     def _adjacent(self, first: str, second: str, at: int) -> int:

@@ -40,18 +40,17 @@ class _Plain(dict[int, str]):
 _PLAIN = _Plain()
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Without accents and marks."""
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def chunks(text: str) -> list[str]:
-    return _CHUNK.findall(_plain(text))
+    return _CHUNK.findall(plain(text))
 
 
 def letters_only(text: str) -> str:
-    """Lower case, with no accents or punctuation. Line breaks stay where they are."""
-    if not text.isascii():
-        text = "\n".join(row if row.isascii() else _plain(row) for row in text.split("\n"))
+    """Plain text in lower case, with no punctuation. Line breaks stay where they are."""
     data = text.casefold().encode(errors="replace")
     return data.translate(None, b"!\"$%&'()*,-./:;<=>?@[\\]^_`{|}~").decode()
 
