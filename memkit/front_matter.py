@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from memkit.errors import Unreadable
 from memkit.text import BOM, newline_of, with_newlines
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+#: In `title: Fix #12: the leak`, YAML would see a comment, or a second key.
+_BARE_TITLE = r"(?m)^title: +(\w.*(?: #\S|: ).*)$(?!\n )"
 #: A line that YAML can read in one way only: a key or a list item, plain or in single quotes.
 _SIMPLE_LINE = re.compile(
     r"(?:([a-z]\w{0,30}):|-)(?: (?:'([ -&(-~]*)'|([A-Za-z0-9](?:[ !$-9;-~]*[!$-9;-~])?)))?"
@@ -39,6 +42,8 @@ def has_header(text: str) -> bool:
 def read(text: str, file: str) -> Page:
     text = with_newlines(text).removeprefix(BOM)
     match = _PARTS.match(text)
+    if match and "\n<<<<<<< " in match[0]:
+        raise Unreadable(file, "has a merge conflict; settle it by hand")
     if not match:
         raise Unreadable(file, "needs front matter between two `---` lines")
     fields = _simple(match[1]) or _loaded(match[1], file)
@@ -74,7 +79,8 @@ def _loaded(header: str, file: str) -> object:
 
     try:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        return YAMLHandler().load(header.replace("\xa0", " "), Loader=loader)
+        header = re.sub(_BARE_TITLE, _quoted_title, header.replace("\xa0", " "))
+        return YAMLHandler().load(header, Loader=loader)
     except (yaml.YAMLError, RecursionError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 2 if mark else 1
@@ -82,26 +88,44 @@ def _loaded(header: str, file: str) -> object:
         raise Unreadable(file, cause, line) from None
 
 
+def _quoted_title(match: re.Match[str]) -> str:
+    return "title: '{}'".format(match[1].strip().replace("'", "''"))
+
+
 def write(fields: Mapping[str, object], body: str) -> str:
     return f"---\n{_header(fields)}---\n" + (f"\n{body}\n" if body else "")
 
 
-def edited(text: str, changes: Mapping[str, object], body: str | None = None) -> str:
-    """`text` with some keys set, or removed if empty. Every other line stays as it was typed."""
+def edited(
+    text: str, changes: Mapping[str, object], body: str | None = None, order: Sequence[str] = ()
+) -> str:
+    """`text` with some keys set, or removed if empty. Every other line stays as it was typed.
+
+    A new key takes its place in `order`, so that two branches seldom add at the same line.
+    """
     plain = with_newlines(text).removeprefix(BOM)
     match = _PARTS.match(plain)
     assert match, "only a page that was read is edited"
     header = match[1]
     for key, value in changes.items():
         new = _header({key: value}) if value else ""
-        name = re.escape(key)
-        old = re.search(rf"""(?m)^["']?{name}["']? *:.*\n(?:\n*(?:[ \t]|- ).*\n)*""", header)
-        header = header[: old.start()] + new + header[old.end() :] if old else header + new
+        if old := _entry_of(key, header):
+            comment = re.fullmatch(r"[^\n'\"#]*?( +# .*)\n", old[0])
+            new = new.replace("\n", comment[1] + "\n", 1) if comment else new
+            start, end = old.span()
+        else:
+            later = (_entry_of(other, header) for other in dropwhile(key.__ne__, order))
+            start = end = next((found.start() for found in later if found), len(header))
+        header = header[:start] + new + header[end:]
     rest = plain[match.end(1) :]
     if body is not None:
         rest = "---\n" + (f"\n{body}\n" if body else "")
     result = plain[: match.start(1)] + header + rest
     return BOM * text.startswith(BOM) + with_newlines(result, newline_of(text))
+
+
+def _entry_of(key: str, header: str) -> re.Match[str] | None:
+    return re.search(rf"""(?m)^["']?{re.escape(key)}["']? *:.*\n(?:\n*(?:[ \t]|- ).*\n)*""", header)
 
 
 def _header(fields: Mapping[str, object]) -> str:

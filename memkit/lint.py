@@ -16,6 +16,11 @@ from memkit.rules import RULES, Rule
 from memkit.text import lines, listed, with_newlines
 
 WITHHELD = "(withheld)"
+_BOOKKEEPING = (
+    r"(?m)^(?:(?:id:|-) m-[0-9a-f]{6}|needs:|status: (?:todo|in_progress|blocked|done)"
+    r"|priority: \d\d?|commit: '?[0-9a-f]{12}'?"
+    r"""|(?:created|due|finished| *reviewed|  "at"): ['"][\dT:.+-]{10,32}['"],?)$"""
+)
 _OUR_REVIEW = r"(?m)^Reviewed: (?:\d{4}-\d\d-\d\d \([a-z-]{1,15}\)(?:, )?)+\n"
 
 
@@ -67,7 +72,7 @@ def finding(
 def _substance(about: Entry | str) -> str:
     """What a fingerprint covers: all but layout, and the dates that memkit itself fills in."""
     if isinstance(about, str):
-        return with_newlines(about).strip("\ufeff\n")
+        return re.sub("\n+", "\n", with_newlines(about)).strip("\ufeff\n")
     undated = about._replace(date=None, stamp="" if about.date else about.stamp)
     return re.sub(_OUR_REVIEW, "", edit.canonical(undated).text)
 
@@ -95,7 +100,9 @@ def guarded(
 
 def page(text: str, file: str, allow: Container[str]) -> list[Finding]:
     """The guard's findings on a whole YAML or JSON file, whose escapes could split a phrase."""
-    return guarded(re.sub(r"\\[nrt]", " ", text), file, 1, allow)
+    # A fingerprint has to outlast the ids, dates and statuses that memkit fills in.
+    prose = re.sub(_BOOKKEEPING, "", with_newlines(text))
+    return guarded(re.sub(r"\\[nrt]", " ", prose), file, 1, allow)
 
 
 def refuse_unsafe(found: Iterable[Finding], text: str) -> None:

@@ -76,7 +76,7 @@ def test_branches_merge_and_validate_finds_what_they_bring_in(repo, tasks):
         "task-cycle",
         "missing-dependency",
     }
-    assert "(missing)" in tasks.graph()["graph"]
+    assert "(missing or broken)" in tasks.graph()["graph"]
     for name in (a, c):
         tasks.depend(b, name, remove=True)
     assert repo.memory.validate().ok
@@ -194,3 +194,35 @@ def test_the_quick_reader_agrees_with_yaml():
             quick += 1
             assert fields == yaml.load(header, yaml.BaseLoader), json.dumps(header)
     assert quick > 500
+
+
+def test_an_allowed_false_alarm_outlasts_the_bookkeeping(repo, tasks):
+    with pytest.raises(Refused) as refusal:
+        tasks.add("Fixture", description=INJECTION)
+    fingerprint = str(refusal.value).partition("fingerprint ")[2][:16]
+    repo.write(".meowkit/memkit.toml", f'allow = ["{fingerprint}"]')
+    tasks.add("Fixture", description=INJECTION)
+    tasks.done("Fixture")
+    assert titles(tasks.list()) == ["Fixture"]
+    assert repo.memory.validate().ok
+
+
+def test_changes_to_different_keys_merge(repo, tasks):
+    tasks.add("A")
+    repo.commit()
+    for branch, changes in (("one", {"tags": ["x"]}), ("two", {"status": "done"})):
+        repo.git("switch", "-qc", branch, "main")
+        tasks.edit("A", **changes)
+        repo.commit()
+    repo.git("merge", "one")
+    assert [(task["tags"], task["status"]) for task in tasks.list()["tasks"]] == [(["x"], "done")]
+
+
+def test_what_people_type_is_read_as_they_mean_it(repo, tasks):
+    typed(repo, "m-0001", "title: Fix #12: it's leaking\npriority: 3 # low")
+    typed(repo, "m-0002", "title: Later\ndependencies: [m-0001]")
+    assert titles(tasks.ready()) == ["Fix #12: it's leaking"]
+    assert tasks.edit("m-0001", priority=8, due="tomorrow")["due"] == days_ago(-1)
+    assert "priority: 8 # low" in repo.read(file("m-0001"))
+    tasks.depend("m-0002", "m-0001", remove=True)
+    assert len(tasks.ready()["tasks"]) == 2

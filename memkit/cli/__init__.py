@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from memkit import __version__
-from memkit.cli import output
+from memkit.cli import options, output
 from memkit.errors import BadRequest, Refused
 from memkit.project import from_os
 
@@ -63,7 +63,10 @@ def _failures_explained(context: click.Context) -> Iterator[None]:
         output.failure(context, _screened(str(error)))
         context.exit(1)
     except click.UsageError as error:
-        if (safe := _screened(error.format_message())) != error.format_message():
+        safe = _screened(error.format_message())
+        if "--json" in sys.argv:
+            output.as_json({"ok": False, "error": safe})
+        if safe != error.format_message():
             raise click.UsageError(safe, error.ctx) from None
         raise
     except BrokenPipeError:
@@ -80,7 +83,14 @@ def _screened(message: str) -> str:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("-C", "start", metavar="DIR", default=".", help="Run as if started in DIR.")
+@click.option(
+    "-C",
+    "start",
+    metavar="DIR",
+    default=".",
+    shell_complete=options.complete_path,
+    help="Run as if started in DIR.",
+)
 @click.version_option(__version__, message="memkit %(version)s")
 @click.pass_context
 def cli(context: click.Context, start: str) -> None:

@@ -15,7 +15,7 @@ _RANGE = r"\d{1,5}(?:-\d{1,5})?"
     "import",
     epilog=options.example("memkit import AGENTS.md", "memkit import AGENTS.md --approve 1,4-6"),
 )
-@click.argument("names", metavar="FILE...", nargs=-1)
+@click.argument("names", metavar="FILE...", nargs=-1, shell_complete=options.complete_path)
 @click.option(
     "--approve", metavar="[N,N-N]", is_flag=False, flag_value="all", help="Write all, or these."
 )

@@ -25,7 +25,12 @@ _UNCHANGED = "already in {file} as {id}"
     ),
 )
 @click.argument("kind", type=options.KIND)
-@click.option("--file", metavar="PATH", help="Read the entry from a file; - is stdin.")
+@click.option(
+    "--file",
+    metavar="PATH",
+    shell_complete=options.complete_path,
+    help="Read the entry from a file; - is stdin.",
+)
 @click.option("--title", help="The lesson in one line.")
 @click.option("--why", help="What happened, or what forced the choice.")
 @click.option("--when", help="Words, commands or paths that should bring it back.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,6 +15,12 @@ from memkit.project import Project, to_os
 from memkit.text import decode_input, wide_encoding
 
 KIND = click.Choice(["decisions", "gotchas"])
+
+
+def complete_path(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    return [CompletionItem(typed, type="file")]
 
 
 def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> bool:

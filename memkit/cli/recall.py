@@ -22,7 +22,8 @@ class _TakesFlags(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         unquoted = args[: args.index("--")] if "--" in args else args
         ctx.meta[_DASHED] = [word for word in unquoted if re.fullmatch(r"--?[A-Za-z]\S*", word)]
-        return super().parse_args(ctx, args)
+        # click would find an `-h` inside `-Wshadow` too, so that spelling is handled here.
+        return super().parse_args(ctx, ["--help"] if "-h" in unquoted else args)
 
 
 @click.command(
@@ -34,7 +35,14 @@ class _TakesFlags(click.Command):
     ),
 )
 @click.argument("query", nargs=-1)
-@click.option("--file", "files", metavar="PATH", multiple=True, help="Entries about this path.")
+@click.option(
+    "--file",
+    "files",
+    metavar="PATH",
+    multiple=True,
+    shell_complete=options.complete_path,
+    help="Entries about this path.",
+)
 @click.option("--changed", is_flag=True, help="Entries about the working tree's changes.")
 @options.kind_option
 @click.option("--scope", metavar="NAME", help="Only this scope's entries and shared ones.")

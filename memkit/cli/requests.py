@@ -13,7 +13,12 @@ _MAX_BYTES = 1024 * 1024
 _EXIT_CODES = {"approved": 0, "rejected": 1, "insufficient_evidence": 3}
 
 input_option = click.option(
-    "--input", "source", metavar="FILE", default="-", help="The request, as JSON; - is stdin."
+    "--input",
+    "source",
+    metavar="FILE",
+    default="-",
+    shell_complete=options.complete_path,
+    help="The request, as JSON; - is stdin.",
 )
 run_flag = click.option("--run", is_flag=True, help="Run the checks, and believe only that.")
 

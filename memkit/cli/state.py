@@ -19,7 +19,11 @@ def get(key: str, as_json: bool) -> None:
     output.record(State(options.project()).get(key), "{value}", as_json)
 
 
-@command.command("set", epilog=options.example("memkit state set focus billing"))
+@command.command(
+    "set",
+    context_settings={"ignore_unknown_options": True},
+    epilog=options.example("memkit state set focus billing"),
+)
 @click.argument("key")
 @click.argument("value")
 @options.json_flag

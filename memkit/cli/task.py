@@ -23,6 +23,13 @@ def _board() -> Board:
     return Board(options.project())
 
 
+def _listed(listing: dict[str, Any], as_json: bool) -> None:
+    for task in () if as_json else listing["tasks"]:
+        notes = [f"due {task['due']}" if task["due"] else "", task["reason"], *task["tags"]]
+        task["title"] += f"  ({', '.join(filter(None, notes))})" * any(notes)
+    output.table(listing, "tasks", _ROW, as_json)
+
+
 def _changed(task: dict[str, Any], as_json: bool) -> None:
     output.warnings(task.get("warnings", ()))
     output.record(task, _ROW, as_json)
@@ -54,14 +61,14 @@ def add(title: str, description: str | None, as_json: bool, **fields: Any) -> No
 @options.json_flag
 def list_them(status: str | None, tag: str | None, as_json: bool) -> None:
     """List tasks, by priority and then age."""
-    output.table(_board().list(status=status, tag=tag), "tasks", _ROW, as_json)
+    _listed(_board().list(status=status, tag=tag), as_json)
 
 
 @command.command(epilog=options.example("memkit task ready --json"))
 @options.json_flag
 def ready(as_json: bool) -> None:
     """List the tasks that can be started now."""
-    output.table(_board().ready(), "tasks", _ROW, as_json)
+    _listed(_board().ready(), as_json)
 
 
 @command.command(epilog=options.example("memkit task show a1b2"))
@@ -87,7 +94,9 @@ def show(name: str, as_json: bool) -> None:
 @due_option
 @options.json_flag
 def edit(name: str, tags: tuple[str, ...], as_json: bool, **changes: Any) -> None:
-    """Change the given fields. An empty --due or --tag clears it."""
+    """Change the given fields. --tag replaces all tags; an empty --tag or --due clears."""
+    if not tags and all(value is None for value in changes.values()):
+        raise click.UsageError("Give a field to change.")
     _changed(_board().edit(name, tags=tags or None, **changes), as_json)
 
 

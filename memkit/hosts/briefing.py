@@ -28,7 +28,9 @@ def _on_tasks(project: Project) -> str:
     pressing = [t for t in shelf.tasks.values() if t.is_due(today) or t.status == IN_PROGRESS]
     rows = [
         f"{task.id} {task.status}{f', due {task.due}' * task.is_due(today)}: {task.title[:100]}"
-        for task in shelf.screened(pressing)[:_MOST_TASKS]
+        for task in sorted(shelf.screened(pressing), key=lambda t: not t.is_due(today))[
+            :_MOST_TASKS
+        ]
     ]
     if not rows:
         return f"`memkit task ready` lists {count(len(shelf.ready()), 'task')} to start." * bool(

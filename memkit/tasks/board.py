@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from memkit import config, lint
@@ -20,6 +20,7 @@ from memkit.text import decode_stored, one_line, with_newlines
 from memkit.transaction import Draft, transact
 
 Json = dict[str, Any]
+_NEAR_DAYS = {"today": 0, "tomorrow": 1}
 
 
 class Board:
@@ -52,7 +53,7 @@ class Board:
             _save(draft, task, tasks.render(task))
             return task
 
-        return transact(self._project, plan).as_json()
+        return transact(self._project, plan).as_json() | {"warnings": []}
 
     def list(self, *, status: str | None = None, tag: str | None = None) -> Json:
         shelf = Shelf(self._project)
@@ -133,9 +134,12 @@ class Board:
     def _change(self, name: str, change: Callable[[Task, Shelf], Task]) -> Json:
         def plan(draft: Draft) -> Json:
             shelf = Shelf(self._project)
-            new = revise(draft, shelf.find(name).id, lambda task: _settled(change(task, shelf)))
+            old = shelf.find(name)
+            new = revise(draft, old.id, lambda task: _settled(change(task, shelf)))
             waiting = shelf.waits_for(new) if new.status in (IN_PROGRESS, DONE) else []
             warnings = [f"{new.id} needs {other}, which is not done" for other in waiting]
+            if old.reason and new.status == IN_PROGRESS:
+                warnings.append(f"{new.id} was blocked: {lint.shown(old.reason)}")
             return new.as_json() | {"warnings": warnings}
 
         return transact(self._project, plan)
@@ -183,12 +187,16 @@ def _checked(**fields: Any) -> dict[str, Any]:
         raise Refused("the priority must be from 1 to 10")
     if fields.get("status", DONE) not in STATUSES:
         raise Refused(f"the status must be one of {', '.join(STATUSES)}")
+    if (days := _NEAR_DAYS.get(str(fields.get("due")).lower())) is not None:
+        fields["due"] = str(date.today() + timedelta(days))
     if fields.get("due") and not dates.read(fields["due"]):
         raise Refused("the due date is ambiguous or no date; write it as YYYY-MM-DD")
     tidy: dict[str, Callable[[Any], Any]] = {
         "title": one_line,
         "description": lambda text: with_newlines(text).strip(),
-        "tags": lambda tags: tuple(dict.fromkeys(filter(None, map(one_line, _several(tags))))),
+        "tags": lambda tags: tuple(
+            dict.fromkeys(filter(None, map(one_line, ",".join(_several(tags)).split(","))))
+        ),
         "due": lambda due: str(dates.read(due)) if due else None,
     }
     return {key: tidy[key](value) if key in tidy else value for key, value in fields.items()}

@@ -47,7 +47,7 @@ def tree(tasks: Tasks) -> Iterator[str]:
         while pending:
             name, branch, indent = pending.pop()
             if name not in tasks or name in drawn:
-                yield f"{branch}{name} ({'above' if name in drawn else 'missing'})"
+                yield f"{branch}{name} ({'above' if name in drawn else 'missing or broken'})"
                 continue
             drawn.add(name)
             task = tasks[name]

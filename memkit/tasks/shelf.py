@@ -45,13 +45,14 @@ class Shelf:
     def find(self, name: str) -> Task:
         """By id, a prefix of that with or without `m-`, or title."""
         wanted = fold(name)
-        if wanted in self.broken:
-            raise Refused(self.broken[wanted])
         found = [task for task in self.tasks.values() if wanted in (task.id, fold(task.title))]
         prefix = f"m-{wanted.removeprefix('m-')}"
         found = found or [task for task in self.tasks.values() if task.id.startswith(prefix)]
+        for other, fault in self.broken.items():
+            if not found and other.startswith(prefix):
+                raise Refused(fault)
         if not found or prefix == "m-":
-            raise Refused("no task has that id or title; `memkit task list` shows them all")
+            raise Refused(f"no task has the id or title {name!r}; `memkit task list` shows them")
         if len(found) > 1:
             raise Refused(f"that is ambiguous: it fits {', '.join(task.id for task in found[:5])}")
         return found[0]

@@ -14,6 +14,7 @@ from memkit.project import TASKS
 TODO, IN_PROGRESS, BLOCKED, DONE = STATUSES = ("todo", "in_progress", "blocked", "done")
 PRIORITIES = range(1, 11)
 USUAL_PRIORITY = 5
+_NEEDS_ALIASES = ("dependencies", "depends_on")
 ID = re.compile(r"m-[0-9a-z]{4,16}")
 
 
@@ -47,11 +48,16 @@ class Task(NamedTuple):
         return self.status != DONE and self.due is not None and self.due <= today.isoformat()
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "tags": list(self.tags),
-            "needs": list(self.needs),
-            "file": self.file,
-        }
+        unset = {key: None for key in ("finished", "reviewed") if not getattr(self, key)}
+        return (
+            self._asdict()
+            | unset
+            | {
+                "tags": list(self.tags),
+                "needs": list(self.needs),
+                "file": self.file,
+            }
+        )
 
 
 def file_of(name: str) -> str:
@@ -66,7 +72,9 @@ def render(task: Task) -> str:
 def edited(text: str, old: Task, new: Task) -> str:
     """`text` with only what differs rewritten."""
     changes = {k: _stored(v) for k, v in new._asdict().items() if v != getattr(old, k)}
-    return front_matter.edited(text, changes, changes.pop("description", None))
+    if "needs" in changes:
+        changes |= dict.fromkeys(_NEEDS_ALIASES)
+    return front_matter.edited(text, changes, changes.pop("description", None), Task._fields)
 
 
 def _stored(value: Any) -> Any:
@@ -79,7 +87,8 @@ def parse(text: str, file: str) -> Task:
     status = re.sub(r"[\s-]+", "_", page.text("status").lower()).replace("to_do", TODO) or TODO
     priority = page.text("priority") or str(USUAL_PRIORITY)
     due = dates.read(page.text("due"))
-    needs = tuple(dict.fromkeys(item.lower() for item in page.items("needs")))
+    listed = (item for key in ("needs", *_NEEDS_ALIASES) for item in page.items(key))
+    needs = tuple(dict.fromkeys(map(str.lower, listed)))
     if file != file_of(name) or not ID.fullmatch(name) or page.text("id").lower() not in ("", name):
         raise Unreadable(file, "needs a name such as m-a1b2c3.md, and the same `id` if it has one")
     if not page.text("title"):

@@ -85,6 +85,10 @@ def resolve(project: Project, ours: Sequence[str] = (), theirs: Sequence[str] = 
 
     result = transact(project, plan)
     git.stage(result.staged)
+    for file in sorted(unmerged - {*store.FILES}):
+        result.conflicts.append(
+            Disagreement("-", lint.shown(file), "the file", "settle it by hand")
+        )
     return result
 
 
