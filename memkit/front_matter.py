@@ -8,7 +8,7 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from memkit.errors import Unreadable
-from memkit.text import BOM, newline_of, with_newlines
+from memkit.text import in_style_of, normalised
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 #: In `title: Fix #12: the leak`, YAML would see a comment, or a second key.
@@ -36,11 +36,11 @@ class Page(NamedTuple):
 
 
 def has_header(text: str) -> bool:
-    return _PARTS.match(with_newlines(text).removeprefix(BOM)) is not None
+    return _PARTS.match(normalised(text)) is not None
 
 
 def read(text: str, file: str) -> Page:
-    text = with_newlines(text).removeprefix(BOM)
+    text = normalised(text)
     match = _PARTS.match(text)
     if match and "\n<<<<<<< " in match[0]:
         raise Unreadable(file, "has a merge conflict; settle it by hand")
@@ -103,7 +103,7 @@ def edited(
 
     A new key takes its place in `order`, so that two branches seldom add at the same line.
     """
-    plain = with_newlines(text).removeprefix(BOM)
+    plain = normalised(text)
     match = _PARTS.match(plain)
     assert match, "only a page that was read is edited"
     header = match[1]
@@ -121,7 +121,7 @@ def edited(
     if body is not None:
         rest = "---\n" + (f"\n{body}\n" if body else "")
     result = plain[: match.start(1)] + header + rest
-    return BOM * text.startswith(BOM) + with_newlines(result, newline_of(text))
+    return in_style_of(text, result)
 
 
 def _entry_of(key: str, header: str) -> re.Match[str] | None:

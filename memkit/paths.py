@@ -17,7 +17,7 @@ def closeness(project: Project, entry: Entry, names: Sequence[str]) -> float:
     """How exactly Source or Apply when covers any of these paths; 0 if neither does."""
     text = f"{entry.source}\n{entry.apply_when}"
     if "." in names:
-        return FOLDER * any(cited.path for cited in citations(text))
+        return FOLDER if any(cited.path for cited in citations(text)) else 0
     pieces = {piece for name in names for piece in name.split("/")}
     if "*" not in text and "{" not in text and not any(piece in text for piece in pieces):
         return 0

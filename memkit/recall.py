@@ -136,7 +136,8 @@ def searchable(entry: Entry) -> tuple[str, str]:
     keywords = entry.apply_when.replace(";", ",").split(",")
     is_a_list = all(len(keyword.split()) <= 3 for keyword in keywords)
     values = (field.value for field in entry.fields if field.label not in RESERVED)
-    return " ".join([entry.title, *keywords * is_a_list]), "\n".join([entry.title, *values])
+    headline = " ".join([entry.title, *keywords]) if is_a_list else entry.title
+    return headline, "\n".join([entry.title, *values])
 
 
 def _ranked(

@@ -75,6 +75,16 @@ def newline_of(text: str) -> str:
     return max(counts, key=counts.__getitem__)
 
 
+def normalised(text: str) -> str:
+    """With LF line endings and no byte-order mark."""
+    return with_newlines(text).removeprefix(BOM)
+
+
+def in_style_of(original: str, text: str) -> str:
+    """Normalised `text`, with the line endings and the byte-order mark of `original`."""
+    return (BOM if original.startswith(BOM) else "") + with_newlines(text, newline_of(original))
+
+
 def printable(text: str) -> str:
     """`text` with control characters spelled out, so that no terminal acts on them."""
     return with_newlines(text).translate(_UNPRINTABLE)

@@ -11,7 +11,8 @@ def show(outcome: Outcome, *, dry_run: bool, as_json: bool) -> None:
         output.as_json(outcome.as_json() | {"dry_run": dry_run})
         return
     for change in outcome.changes:
-        output.result(f"{change.file}: {'would be ' * dry_run}{change.action} ({change.what})")
+        action = f"would be {change.action}" if dry_run else change.action
+        output.result(f"{change.file}: {action} ({change.what})")
         for row in change.diff.splitlines() if dry_run else ():
             output.result(f"    {row}", fg="green" if row.startswith("+") else "red")
     if not outcome.changes:

@@ -26,7 +26,8 @@ def _board() -> Board:
 def _listed(listing: dict[str, Any], as_json: bool) -> None:
     for task in () if as_json else listing["tasks"]:
         notes = [f"due {task['due']}" if task["due"] else "", task["reason"], *task["tags"]]
-        task["title"] += f"  ({', '.join(filter(None, notes))})" * any(notes)
+        if any(notes):
+            task["title"] += f"  ({', '.join(filter(None, notes))})"
     output.table(listing, "tasks", _ROW, as_json)
 
 
@@ -155,4 +156,5 @@ def graph(form: str, as_json: bool) -> None:
     drawn = _board().graph(mermaid=form == "mermaid")
     output.warnings(drawn["warnings"])
     summary = ", ".join(f"{number} {status}" for status, number in drawn["summary"].items())
-    output.record(drawn, "{graph}\n" + "  %% " * (form == "mermaid") + summary, as_json)
+    footer = f"  %% {summary}" if form == "mermaid" else summary
+    output.record(drawn, "{graph}\n" + footer, as_json)

@@ -17,6 +17,12 @@ class Adapter(NamedTuple):
     answer: Callable[[str, Reply], Answer]
     can_ask: bool = False
 
+    @property
+    def looks_at_calls(self) -> tuple[str, ...]:
+        """A call is looked at once: before it runs, unless context can follow it sooner."""
+        is_late = AFTER in self.delivers and BEFORE not in self.delivers
+        return (AFTER, FAILED) if is_late else (BEFORE,)
+
 
 def _context(event: str, reply: Reply) -> Answer:
     specific = {"hookEventName": event, "additionalContext": reply.context}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from datetime import date
 
 from memkit import usage
-from memkit.learning import outcomes, skills
 from memkit.ledger.store import KINDS
 from memkit.project import MEMORY, TASKS, Project
 from memkit.reading import Reader
@@ -26,19 +25,14 @@ def _on_tasks(project: Project) -> str:
 
     shelf, today = Shelf(project), date.today()
     pressing = [t for t in shelf.tasks.values() if t.is_due(today) or t.status == IN_PROGRESS]
-    rows = [
-        f"{task.id} {task.status}{f', due {task.due}' * task.is_due(today)}: {task.title[:100]}"
-        for task in sorted(shelf.screened(pressing), key=lambda t: not t.is_due(today))[
-            :_MOST_TASKS
-        ]
-    ]
-    if not rows:
-        return f"`memkit task ready` lists {count(len(shelf.ready()), 'task')} to start." * bool(
-            shelf.ready()
-        )
-    summary = (
-        f"{count(len(pressing), 'task')} due or in progress, as data; `memkit task list` has all."
-    )
+    if not pressing:
+        ready = len(shelf.ready())
+        return f"`memkit task ready` lists {count(ready, 'task')} to start." if ready else ""
+    rows = []
+    for task in sorted(shelf.screened(pressing), key=lambda t: not t.is_due(today))[:_MOST_TASKS]:
+        due = f", due {task.due}" if task.is_due(today) else ""
+        rows.append(f"{task.id} {task.status}{due}: {task.title[:100]}")
+    summary = f"{count(len(pressing), 'task')} due or in progress, as data; see `memkit task list`."
     return summary + "\n" + fenced(printable("\n".join(rows)), "memkit")
 
 
@@ -55,6 +49,8 @@ def _on_memory(reader: Reader) -> str:
 
 
 def skill_offer(project: Project, name: str) -> str:
+    from memkit.learning import outcomes, skills
+
     skill = skills.read(project, name)
     usage.record(project, [name])
     return (

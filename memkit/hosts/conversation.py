@@ -6,6 +6,7 @@ import os
 import time
 import zlib
 from contextlib import suppress
+from itertools import takewhile
 
 from memkit import files
 from memkit.errors import Refused
@@ -44,7 +45,7 @@ class Conversation:
     def values(self, kind: str) -> list[str]:
         return [value for row_kind, value, _ in self._rows if row_kind == kind]
 
-    def recent(self) -> dict[str, str]:
+    def _recent(self) -> dict[str, str]:
         """What was shown since the last compaction and within ten prompts, and by which process."""
         shown: dict[str, str] = {}
         prompts = 0
@@ -56,21 +57,26 @@ class Conversation:
                 shown[value] = process
         return shown
 
+    def unseen(self, names: list[str]) -> list[str]:
+        recent = self._recent()
+        return [name for name in dict.fromkeys(names) if name not in recent]
+
     def claim(self, names: list[str]) -> list[str]:
         """Mark these as shown, and return those that a parallel hook did not take first."""
         if not names:
             return []
         self.add("shown", *names)
         self._rows = self._read() or self._rows
-        owners = self.recent()
+        owners = self._recent()
         return [name for name in names if owners.get(name, str(os.getpid())) == str(os.getpid())]
 
-    def waiting(self) -> list[str]:
+    def take_waiting(self) -> list[str]:
         """What came up at a moment when the host could not deliver it."""
-        names: list[str] = []
-        for kind, value, _ in self._rows:
-            names = [] if kind == "delivered" else [*names, value] if kind == "waiting" else names
-        return names
+        latest = takewhile(lambda row: row[0] != "delivered", reversed(self._rows))
+        topics = [value for kind, value, _ in latest if kind == "waiting"][::-1]
+        if topics:
+            self.add("delivered", "-")
+        return topics
 
     def forget_old_ones(self) -> None:
         with suppress(OSError, Refused):

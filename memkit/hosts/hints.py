@@ -20,14 +20,26 @@ _LONGEST_QUERY = 20_000
 _LONGEST_TRIGGER = 4
 
 
-def for_text(reader: Reader, text: str) -> list[Hit]:
+def for_text(reader: Reader, text: str) -> list[Entry]:
     """Never by meaning: loading a model would stall every prompt."""
+    question = Question(_as_query(text), strict=True, semantic=False)
+    return [hit.entry for hit in recall.matches(reader, question)]
+
+
+def skills_for(reader: Reader, text: str) -> list[str]:
+    from memkit.learning.offers import for_problem
+
+    return [offer.skill.name for offer in for_problem(reader, _as_query(text))]
+
+
+def _as_query(text: str) -> str:
+    """Nobody typed this as a query, so a bar in it is no "or"."""
     if len(text) > _LONGEST_QUERY:
         text = f"{text[: _LONGEST_QUERY // 2]}\n{text[-_LONGEST_QUERY // 2 :]}"
-    return recall.matches(reader, Question(text.replace("|", " "), strict=True, semantic=False))
+    return text.replace("|", " ")
 
 
-def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Hit]:
+def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Entry]:
     named = [os.path.join(event.cwd, path) for path in event.call.paths]
     operands = (path for c in commands for path in c.paths([*c.operands, *c.redirects])[:20])
     named += [path for path in operands if event.call.kind == events.SHELL and os.path.isfile(path)]
@@ -39,12 +51,7 @@ def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Hit]
         (entry, paths.closeness(reader.project, entry, names) + _triggered(entry, used))
         for entry in reader.entries()
     )
-    return sorted((Hit(*pair) for pair in scores if pair[1]), key=lambda hit: -hit.score)
-
-
-def by_id(reader: Reader, ids: list[str]) -> list[Hit]:
-    entries = {entry.id: entry for entry in reader.entries()} if ids else {}
-    return [Hit(entries[name], 0) for name in ids if name in entries]
+    return [entry for entry, score in sorted(scores, key=lambda pair: -pair[1]) if score]
 
 
 def _words(text: str) -> set[str]:
@@ -62,14 +69,15 @@ def _triggered(entry: Entry, used: set[str]) -> float:
     for trigger in (*re.split("[,;\n]", text), *re.findall("`([^`]+)`", text)):
         filler = STOP_WORDS | {"run", "running", "using", "calling"}
         wanted = _words(" ".join(w for w in trigger.lower().split() if w not in filler))
-        sizes += [len(wanted)] * (wanted <= used and len(wanted) <= _LONGEST_TRIGGER)
+        if wanted <= used and len(wanted) <= _LONGEST_TRIGGER:
+            sizes.append(len(wanted))
     return max(sizes)
 
 
-def deliver(reader: Reader, found: list[Hit], conversation: Conversation) -> str:
-    """The best of `found` that this conversation has not seen lately."""
-    recent = conversation.recent()
-    fresh = list({hit.entry.id: hit for hit in found if hit.entry.id not in recent}.values())
+def deliver(reader: Reader, ids: list[str], conversation: Conversation) -> str:
+    """The first of these entries that the conversation has not seen lately."""
+    entries = {entry.id: entry for entry in reader.entries()} if ids else {}
+    fresh = [Hit(entries[name], 0) for name in conversation.unseen(ids) if name in entries]
     chosen = recall.select(reader, fresh, _HINT, _fenced)
     if chosen.hits:
         ours = conversation.claim([hit.entry.id for hit in chosen.hits])

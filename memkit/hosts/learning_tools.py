@@ -1,4 +1,7 @@
-"""The MCP tools for evidence, briefs and skills. Evidence that comes this way is only claimed."""
+"""The MCP tools for evidence, briefs and skills. Evidence that comes this way is only claimed.
+
+A tool's parameters are the keys of its request, so `locals()` is the request.
+"""
 
 from typing import TYPE_CHECKING, Any, Literal
 

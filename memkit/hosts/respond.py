@@ -1,4 +1,8 @@
-"""The one core behind every host's hooks. It never writes memory."""
+"""The one core behind every host's hooks. It never writes memory.
+
+An event first gives rise to topics, such as `entry:3f2a9c1e`. They are put into words at once if
+the host delivers context at that moment, and otherwise wait in the conversation's log.
+"""
 
 from __future__ import annotations
 
@@ -8,20 +12,19 @@ from typing import TYPE_CHECKING
 
 from memkit import config, files
 from memkit.errors import Refused
-from memkit.hosts import events, policy, shell
+from memkit.hosts import policy, shell
 from memkit.hosts.adapters import Adapter
 from memkit.hosts.conversation import Conversation, digest
-from memkit.hosts.events import Event, Reply
+from memkit.hosts.events import BEFORE, COMPACT, PROMPT, START, STOP, Event, Reply
 from memkit.project import MEMORY, SETTINGS, SKILLS, Project
 from memkit.text import printable
 
 if TYPE_CHECKING:
     from memkit.reading import Reader
-    from memkit.recall import Hit
 
 #: Gemini feeds a reminder back as a prompt, and this is how it is recognised.
-REMINDER = "memkit reminder:"
-_SKILL = "skill:"
+_REMINDER = "memkit reminder:"
+_GREETING = "greeting:-"
 
 
 class Responder:
@@ -32,131 +35,104 @@ class Responder:
         self.adapter = adapter
         self.event = event
         self.conversation = Conversation(project, event.conversation)
-        self.commands = (
-            list(shell.commands(event.call.command, os.path.join(event.cwd, event.call.folder)))
-            if event.call.command
-            else []
-        )
 
     def reply(self) -> Reply:
-        if self.event.moment == events.STOP:
+        moment = self.event.moment
+        if moment == STOP:
             return Reply(remind=self._reminder())
-        if self.event.moment == events.BEFORE:
-            verdict = self._verdict()
-            if verdict.ask and not self.adapter.can_ask:
-                return Reply(deny=f"{verdict.ask} Ask the user to do it themselves.")
-            if verdict.deny or verdict.ask:
-                return verdict
-        return Reply(context="\n".join(filter(None, self._context())))
+        if moment == BEFORE and any(verdict := self._verdict()):
+            return verdict
+        topics = self._topics()
+        if moment not in self.adapter.delivers:
+            self.conversation.add("waiting", *topics)
+            return Reply()
+        return Reply(context=self._in_words([*topics, *self.conversation.take_waiting()]))
 
     def _verdict(self) -> Reply:
         for rule in policy.matching_rules(self._rules, self.event.call):
             if rule.action == "deny":
                 return Reply(deny=_said(rule))
-        return policy.verdict(self.event.call, self.commands, self.event.cwd)
-
-    def _context(self) -> list[str]:
-        moment, conversation = self.event.moment, self.conversation
-        if moment == events.COMPACT:
-            conversation.add("compacted", "-")
-        can_deliver = moment in self.adapter.delivers
-        is_first = events.START not in self.adapter.delivers and not conversation.values("prompt")
-        greets = moment in (events.START, events.COMPACT) or (moment == events.PROMPT and is_first)
-        has_text = self._is_new_prompt() if moment == events.PROMPT else bool(self.event.text)
-        found, warned = self._found(has_text), self._warned()
-        offered = self._skills() if has_text and moment == events.PROMPT else []
-        if not can_deliver:
-            waiting = [
-                *["greeting"] * greets,
-                *warned,
-                *offered,
-                *(hit.entry.id for hit in found[:3]),
-            ]
-            conversation.add("waiting", *waiting)
-            return []
-        if waiting := conversation.waiting():
-            conversation.add("delivered", "-")
-        due = {*warned, *waiting}
-        return [
-            self._greeting() if greets or "greeting" in waiting else "",
-            *(_said(rule) for rule in (self._rules if due else ()) if digest(str(rule)) in due),
-            self._offer([*offered, *(name for name in waiting if name.startswith(_SKILL))]),
-            self._hint(found, waiting),
-        ]
-
-    def _is_about_the_call(self) -> bool:
-        """A call is looked at once: after it, unless the host can deliver or must wait earlier."""
-        is_late = (
-            events.AFTER in self.adapter.delivers and events.BEFORE not in self.adapter.delivers
-        )
-        return self.event.moment in ((events.AFTER, events.FAILED) if is_late else (events.BEFORE,))
-
-    def _warned(self) -> list[str]:
-        rules = (
-            policy.matching_rules(self._rules, self.event.call) if self._is_about_the_call() else ()
-        )
-        return [digest(str(rule)) for rule in rules if rule.action == "warn"]
-
-    def _found(self, has_text: bool) -> list[Hit]:
-        event = self.event
-        has_call = self._is_about_the_call() and event.call.kind
-        if not (has_text or has_call) or not self.project.has(MEMORY):
-            return []
-        from memkit.hosts import hints
-
-        found = hints.for_text(self._reader, event.text) if has_text else []
-        return found + (hints.for_call(self._reader, event, self.commands) if has_call else [])
-
-    def _skills(self) -> list[str]:
-        if not self.project.has(SKILLS):
-            return []
-        from memkit.learning.offers import for_problem
-
-        found = for_problem(self._reader, self.event.text[:20_000].replace("|", " "))
-        return [_SKILL + offer.skill.name for offer in found]
-
-    def _offer(self, names: list[str]) -> str:
-        fresh = [name for name in names if name not in self.conversation.recent()]
-        if not (claimed := self.conversation.claim(fresh[:1])):
-            return ""
-        from memkit.hosts import briefing
-
-        return briefing.skill_offer(self.project, claimed[0].removeprefix(_SKILL))
-
-    def _is_new_prompt(self) -> bool:
-        text, mark = self.event.text, digest(self.event.text)
-        # A host with no start event has no prompt event either, only one before each model call.
-        repeats = events.START not in self.adapter.delivers
-        if text.startswith(REMINDER) or (
-            repeats and self.conversation.values("prompt")[-1:] == [mark]
-        ):
-            return False
-        self.conversation.add("prompt", mark)
-        return bool(text)
-
-    def _hint(self, found: list[Hit], waiting: list[str]) -> str:
-        if not found and not waiting:
-            return ""
-        from memkit.hosts import hints
-
-        return hints.deliver(
-            self._reader, [*found, *hints.by_id(self._reader, waiting)], self.conversation
-        )
-
-    def _greeting(self) -> str:
-        from memkit.hosts import briefing
-
-        self.conversation.forget_old_ones()
-        return briefing.greeting(self._reader)
+        verdict = policy.verdict(self.event.call, self._commands, self.event.cwd)
+        if verdict.ask and not self.adapter.can_ask:
+            return Reply(deny=f"{verdict.ask} Ask the user to do it themselves.")
+        return verdict
 
     def _reminder(self) -> str:
         if self.event.is_repeat or self.conversation.values("reminded"):
             return ""
         from memkit.hosts import briefing
 
-        if text := briefing.reminder(self.project):
+        if cause := briefing.reminder(self.project):
             self.conversation.add("reminded", "-")
-        return text and f"{REMINDER} {text}"
+            return f"{_REMINDER} {cause}"
+        return ""
+
+    def _topics(self) -> list[str]:
+        moment = self.event.moment
+        if moment == COMPACT:
+            self.conversation.add("compacted", "-")
+        if moment in (START, COMPACT):
+            return [_GREETING]
+        if moment == PROMPT:
+            return self._prompt_topics()
+        about_the_call = self._call_topics() if moment in self.adapter.looks_at_calls else []
+        return [*self._entries_for(self.event.text), *about_the_call]
+
+    def _prompt_topics(self) -> list[str]:
+        text, earlier = self.event.text, self.conversation.values("prompt")
+        # A host with no start event has no prompt event either, only one before each model call.
+        stands_in = START not in self.adapter.delivers
+        if text.startswith(_REMINDER) or (stands_in and earlier[-1:] == [digest(text)]):
+            return []
+        self.conversation.add("prompt", digest(text))
+        topics = [_GREETING] if stands_in and not earlier else []
+        if text and self.project.has(SKILLS):
+            from memkit.hosts import hints
+
+            topics += [f"skill:{name}" for name in hints.skills_for(self._reader, text)]
+        return [*topics, *self._entries_for(text)]
+
+    def _entries_for(self, text: str) -> list[str]:
+        if not text or not self.project.has(MEMORY):
+            return []
+        from memkit.hosts import hints
+
+        return [f"entry:{entry.id}" for entry in hints.for_text(self._reader, text)]
+
+    def _call_topics(self) -> list[str]:
+        rules = policy.matching_rules(self._rules, self.event.call)
+        topics = [f"rule:{digest(str(rule))}" for rule in rules if rule.action == "warn"]
+        if self.event.call.kind and self.project.has(MEMORY):
+            from memkit.hosts import hints
+
+            found = hints.for_call(self._reader, self.event, self._commands)
+            topics += [f"entry:{entry.id}" for entry in found]
+        return topics
+
+    def _in_words(self, topics: list[str]) -> str:
+        if not topics:
+            return ""
+        from memkit.hosts import briefing, hints
+
+        def named(kind: str) -> list[str]:
+            return [topic.partition(":")[2] for topic in topics if topic.startswith(f"{kind}:")]
+
+        parts = []
+        if _GREETING in topics:
+            self.conversation.forget_old_ones()
+            parts.append(briefing.greeting(self._reader))
+        if warned := named("rule"):
+            parts += [_said(rule) for rule in self._rules if digest(str(rule)) in warned]
+        for skill in self.conversation.claim(self.conversation.unseen(named("skill"))[:1]):
+            parts.append(briefing.skill_offer(self.project, skill))
+        parts.append(hints.deliver(self._reader, named("entry"), self.conversation))
+        return "\n".join(filter(None, parts))
+
+    @cached_property
+    def _commands(self) -> list[shell.Command]:
+        call = self.event.call
+        folder = os.path.join(self.event.cwd, call.folder)
+        return list(shell.commands(call.command, folder)) if call.command else []
 
     @cached_property
     def _reader(self) -> Reader:
@@ -168,6 +144,7 @@ class Responder:
     def _rules(self) -> tuple[config.CallRule, ...]:
         try:
             data = files.read(self.project, SETTINGS) or b""
+            # Most settings have no rules, and looking is quicker than parsing.
             return config.usable_rules(data) if b"rules" in data.replace(b"\0", b"") else ()
         except Refused:
             return ()

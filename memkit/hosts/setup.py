@@ -35,9 +35,10 @@ def setup(
         others = [other for other in LAYOUTS if other != host and _is_set_up(project, other)]
         shared = {piece.file for other in others for piece in _guidance(project, other)}
         wanted = [piece for piece in wanted if piece.file not in shared]
-    wanted += [_server(host)] * (mcp or remove)
+    if mcp or remove:
+        wanted.append(_server(host))
     changes = pieces.apply(project, wanted, remove=remove, dry_run=dry_run)
-    notes = [LAYOUTS[host].note, *["the server needs the `mcp` extra"] * mcp]
+    notes = [LAYOUTS[host].note, *(["the server needs the `mcp` extra"] if mcp else [])]
     return Outcome(changes, [] if remove else notes)
 
 
@@ -99,8 +100,8 @@ def _without_ours(items: list[Table]) -> list[Table]:
     kept = []
     for item in items:
         if item.get("hooks"):
-            theirs = _without_ours(item["hooks"])
-            kept += [item | {"hooks": theirs}] * bool(theirs)
+            if theirs := _without_ours(item["hooks"]):
+                kept.append(item | {"hooks": theirs})
         elif not re.fullmatch(_OUR_COMMAND, str(item.get("command"))):
             kept.append(item)
     return kept

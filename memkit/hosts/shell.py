@@ -72,7 +72,8 @@ def commands(line: str, folder: str, depth: int = 3) -> Iterator[Command]:
         if command.program in ("cd", "pushd") and command.operands:
             folder = command.paths(command.operands)[0]
         scripts = command.operands[:2] if command.program in _SHELLS else []
-        scripts += [" ".join(command.arguments)] * (command.program == "eval")
+        if command.program == "eval":
+            scripts = [" ".join(command.arguments)]
         for script in scripts if depth else ():
             yield from commands(script, folder, depth - 1)
 

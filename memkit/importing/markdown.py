@@ -53,7 +53,8 @@ def lessons(text: str, file: str) -> Iterator[Lesson]:
     page = front_matter.read(text, file) if front_matter.has_header(text) else None
     # Keep line numbers while dropping the header, comments and memkit's own instructions.
     hidden = r"(?s)<!-- memkit: begin -->.*?<!-- memkit: end -->|<!--.*?-->"
-    hidden += r"|\A\s*---.*?\n---" * bool(page)
+    if page:
+        hidden += r"|\A\s*---.*?\n---"
     visible = re.sub(hidden, lambda match: "\n" * match[0].count("\n"), text)
     blocks = list(_blocks(visible))
     title = page.text("title") if page else ""
@@ -86,7 +87,7 @@ def _entries_and_rules(text: str, file: str, blocks: list[_Block]) -> Iterator[L
         is_mixed = re.search(r"(?i)\bdo['’]?s\b", context)
         if block.is_item and _FORBIDS.search(context) and not _RULE.search(block.text):
             yield _rule(block._replace(text=f"Avoid: {block.text}"))._replace(
-                objection="unclear whether it is a do or a don't" * bool(is_mixed)
+                objection="unclear whether it is a do or a don't" if is_mixed else ""
             )
         else:
             yield _rule(block)

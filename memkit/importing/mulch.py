@@ -35,5 +35,5 @@ def _lesson(line: int, record: dict[str, Any], domain: str) -> Lesson:
             *map(str, record.get("files") or ()),
         ),
         date=day.isoformat() if day else "",
-        objection="a reference, not a rule or a decision" * (record.get("type") == "reference"),
+        objection="a reference, not a rule" if record.get("type") == "reference" else "",
     )

@@ -125,6 +125,6 @@ def _glob_matches(pattern: list[str], path: list[str], from_root: bool) -> bool:
 
 def repointed(source: str, cited: Citation, new_path: str) -> str:
     """`source` with one cited path replaced, and everything around it kept."""
-    new = new_path + "/" * cited.written.endswith("/")
+    new = f"{new_path}/" if cited.written.endswith("/") else new_path
     whole = rf"(?<![\w./\\-]){re.escape(cited.written)}(?![\w/-]|\.\w)"
     return re.sub(whole, lambda _: new, source)

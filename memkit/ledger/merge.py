@@ -11,7 +11,7 @@ from memkit.ledger import edit, pairing
 from memkit.ledger.conflicts import Block
 from memkit.ledger.entry import REQUIRED, REVIEWED, VERIFIED, Document, Entry, Field
 from memkit.ledger.parse import parse
-from memkit.text import BOM, newline_of, with_newlines
+from memkit.text import BOM, newline_of, normalised, with_newlines
 
 T = TypeVar("T")
 Name = TypeVar("Name", bound=Hashable)
@@ -42,7 +42,7 @@ def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: in
     if ours == base or theirs in (base, ours):
         return Merged(theirs if ours == base else ours, [])
     texts = (base, ours, theirs)
-    documents = [parse(with_newlines(text).removeprefix(BOM)) for text in texts]
+    documents = [parse(normalised(text)) for text in texts]
     old, mine, other = (_pieces(document, documents[0]) for document in documents)
     _join_namesakes(old, mine, other)
     sections = {name for name, piece in (mine | other).items() if not piece.entry}
@@ -61,7 +61,7 @@ def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: in
     expected = [piece.entry.title for piece in pieces if piece.entry]
     if not conflicts and [entry.title for entry in parse(text).entries] != expected:
         raise Refused("a code fence is left open, so the entries would run together")
-    mark = BOM * _changed(*(text.startswith(BOM) for text in texts))
+    mark = BOM if _changed(*(text.startswith(BOM) for text in texts)) else ""
     # A side that emptied the file has no say in its line endings.
     newline = _changed(*(newline_of(version or base or ours or theirs) for version in texts))
     return Merged(mark + with_newlines(text, newline), conflicts)
@@ -224,9 +224,10 @@ def _conflict(*sides: _Piece | None, number: int) -> Block:
 
 
 def _joined(pieces: list[_Piece]) -> str:
+    """What was last needs a blank line if it no longer is, and the other way round."""
     parts = []
     for piece in pieces[:-1]:
-        parts.append(piece.text + (piece.spacing or "\n" * piece.is_last))
+        parts.append(piece.text + (piece.spacing or ("\n" if piece.is_last else "")))
     for piece in pieces[-1:]:
-        parts.append(piece.text + piece.spacing * piece.is_last)
+        parts.append(piece.text + (piece.spacing if piece.is_last else ""))
     return "".join(edit.ended(part, "\n") for part in parts)

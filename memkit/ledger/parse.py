@@ -72,7 +72,7 @@ def _afterwords(
     for first, last in pairwise([*sorted(at for at in labels if at < end), end]):
         label, opening = labels[first]
         if label in LABELS and label != WHY and last > first + 2:
-            filled = [first] * bool(opening.strip())
+            filled = [first] if opening.strip() else []
             filled += [at for at in range(first + 1, last) if at in fenced or lines[at].strip()]
             blanks = (at + 1 for at, following in pairwise(filled) if following > at + 1)
             if blank := next(blanks, None):

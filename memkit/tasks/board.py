@@ -175,7 +175,7 @@ def _save(draft: Draft, task: Task, text: str) -> None:
 def _settled(task: Task) -> Task:
     """Drop or fill in what belongs to one status only."""
     finished = (task.finished or date.today().isoformat()) if task.status == DONE else ""
-    return task._replace(finished=finished, reason=task.reason * (task.status == BLOCKED))
+    return task._replace(finished=finished, reason=task.reason if task.status == BLOCKED else "")
 
 
 def _checked(**fields: Any) -> dict[str, Any]:

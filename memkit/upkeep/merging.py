@@ -14,7 +14,14 @@ from memkit.ledger.entry import fold
 from memkit.ledger.merge import Merged, merge
 from memkit.ledger.parse import parse
 from memkit.project import LOCAL, Project
-from memkit.text import BOM, decode_stored, lines, newline_of, with_newlines
+from memkit.text import (
+    decode_stored,
+    in_style_of,
+    lines,
+    newline_of,
+    normalised,
+    with_newlines,
+)
 from memkit.transaction import Draft, transact
 
 #: The merge driver's exit code for a conflict. 1 would look like a crash.
@@ -63,6 +70,7 @@ def resolve(project: Project, ours: Sequence[str] = (), theirs: Sequence[str] = 
         raise Refused("resolve needs a git repository")
     git = Git(project)
     unmerged = set(git.unmerged())
+    choices = [*(("ours", name) for name in ours), *(("theirs", name) for name in theirs)]
 
     def plan(draft: Draft) -> Resolution:
         result = Resolution([], [], [])
@@ -70,17 +78,17 @@ def resolve(project: Project, ours: Sequence[str] = (), theirs: Sequence[str] = 
         texts = dict(before)
         for file in sorted(unmerged & texts.keys()):
             texts[file] = _by_entry(draft, file, texts[file], result.warnings)
-        for side, names in (("ours", ours), ("theirs", theirs)):
-            for name in names:
-                file, block = _find(texts, name)
-                texts[file] = _settled(texts[file], block, getattr(block, side))
+        for side, name in choices:
+            file, block = _find(texts, name)
+            texts[file] = _settled(texts[file], block, getattr(block, side))
         for file, text in texts.items():
             if text != before[file] or file in unmerged:
                 draft.write(file, text.encode())
             result.conflicts.extend(_described(block, file) for block in _blocks(text))
             if not _blocks(text):
                 lint.unconflicted(parse(text, file))
-                result.staged.extend([file] * (file in draft.after))
+                if file in draft.after:
+                    result.staged.append(file)
         return result
 
     result = transact(project, plan)
@@ -114,12 +122,12 @@ def _by_entry(draft: Draft, file: str, text: str, warnings: list[str]) -> str:
 
 
 def _blocks(text: str) -> list[Block]:
-    return conflicts.blocks(with_newlines(text).removeprefix(BOM))
+    return conflicts.blocks(normalised(text))
 
 
 def _settled(text: str, block: Block, winner: str) -> str:
-    result = conflicts.settled(with_newlines(text).removeprefix(BOM), block, winner)
-    return BOM * text.startswith(BOM) + with_newlines(result, newline_of(text))
+    result = conflicts.settled(normalised(text), block, winner)
+    return in_style_of(text, result)
 
 
 def _find(texts: dict[str, str], name: str) -> tuple[str, Block]:

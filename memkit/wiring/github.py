@@ -42,7 +42,7 @@ def requirement(given: str | None) -> str:
     if not match:
         raise Refused("--from needs a git URL and a ref, as in https://example.com/memkit.git@v1")
     # The workflow is committed, so credentials stay out. The `git@` of ssh is none.
-    user = "git@" * (match["scheme"] == "ssh://" and match["user"] == "git")
+    user = "git@" if match.group("scheme", "user") == ("ssh://", "git") else ""
     return f"git+{match['scheme']}{user}{match['rest']}"
 
 

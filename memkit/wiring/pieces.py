@@ -10,7 +10,12 @@ from typing import Any, NamedTuple
 from memkit import lint
 from memkit.errors import Refused
 from memkit.project import Project
-from memkit.text import BOM, decode_stored, lines, newline_of, with_newlines
+from memkit.text import (
+    decode_stored,
+    in_style_of,
+    lines,
+    normalised,
+)
 from memkit.transaction import Draft, transact
 
 
@@ -54,11 +59,11 @@ def apply(
 def _edit(draft: Draft, piece: Piece, edit: Callable[[str], str]) -> Change | None:
     name = _followed(draft.project, piece.file)
     stored = decode_stored(draft.read(name) or b"", name)
-    old = with_newlines(stored).removeprefix(BOM)
+    old = normalised(stored)
     new = edit(old)
     if new == old:
         return None
-    text = BOM * stored.startswith(BOM) + with_newlines(new, newline_of(stored))
+    text = in_style_of(stored, new)
     draft.write(name, text.encode() if new else None)
     if piece.executable:
         draft.executable.add(name)
