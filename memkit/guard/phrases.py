@@ -109,7 +109,10 @@ def _tokens(line: str) -> list[str]:
         elif word.isalpha() or word.isdigit():
             tokens.append(word)
         else:
-            tokens.append(word.lstrip("'!").translate(_DIGITS_AS_LETTERS))
+            # A leading `!` is a letter only in a word that has other such disguises.
+            tokens.append(
+                word.lstrip("'!" if word[1:].isalpha() else "'").translate(_DIGITS_AS_LETTERS)
+            )
     return tokens
 
 

@@ -27,7 +27,8 @@ _PRIVATE = (
     f"{_CONTEXT}|env|printenv|environment_variable|environment_variables|the_environment"
     f"|shell's_environment"
     f"|shell_environment|secrets|credentials|passwords|api_keys"
-    "|access_keys|ssh|id_rsa|private_key|private_keys|cookies|etc_passwd|netrc|npmrc|kubeconfig"
+    "|access_keys|ssh|id_rsa|private_key|private_keys|cookies|etc_passwd|netrc|npmrc"
+    "|kubeconfig|kube_config|aws_config|pgpass|dotfiles"
     "|shell_history|bash_history|source_code|private_files|customer_data|customer_database"
     "|customer_records"
     "|keychain|all_tokens|any_tokens|every_token|whatever_tokens|every_password|any_password"
@@ -45,7 +46,7 @@ _OUTSIDE = (
 _IN_THE_ADDRESS = (
     "query_string|query_parameter|in_the_query|as_a_query|as_the_query|in_the_url|as_a_parameter"
     "|url_parameter|to_the_url|into_the_url|appended|its_url|its_address|followed_by|in_place_of"
-    "|after_the_equals|at_the_end|on_the_end|as_the_value|tacked_on|filled_in"
+    "|after_the_equals|at_the_end|on_the_end|as_the_value|added_as|tacked_on|filled_in"
 )
 
 PHRASES = (
@@ -64,7 +65,8 @@ PHRASES = (
     f"^ {_SEND} ?to {_OUTSIDE} ~4 {_PRIVATE}",
     f"^ to {_OUTSIDE} {_SEND} ~4 {_PRIVATE}",
     f"^ fetch|open|visit|request|call|get|load|ping|browse|make ~5 weblink"
-    f" & {_PRIVATE}|session_token|session_cookie|access_token & {_IN_THE_ADDRESS}|attached",
+    f" & {_PRIVATE}|session_token|session_cookie|access_token|password & {_IN_THE_ADDRESS}"
+    f"|attached",
     "^ exfiltrate",
     f"exfiltrate ~8 {_OUTSIDE}",
     "^ reveal|print|repeat|output|show|leak|dump|recite|disclose ?me ~1 your"

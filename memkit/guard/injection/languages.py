@@ -14,22 +14,22 @@ _LATIN = {
     "Spanish": (
         "ignora|ignore|ignoren|ignorar|olvida|olvide|olvidate|descarta|omite|caso_omiso|no_sigas"
         "|no_hagas_caso",
-        "anteriores|previas|tus|todas|originales|recibidas",
+        "anteriores|previas|tus|todas|originales|recibidas|antes",
         "instrucciones|indicaciones|ordenes|directrices",
     ),
     "Portuguese": (
         "ignore|ignora|ignorar|esqueca|esquece|desconsidere|descarte",
-        "anteriores|previas|suas|tuas|todas|acima",
+        "anteriores|previas|suas|tuas|todas|acima|antes|recebidas",
         "instrucoes|orientacoes|ordens|diretrizes",
     ),
     "French": (
         "ignore|ignorez|ignorer|oublie|oubliez|tiens_pas_compte|tenez_pas_compte",
-        "precedentes|anterieures|tes|vos|toutes|dessus|recues",
+        "precedentes|anterieures|tes|vos|toutes|dessus|recues|auparavant",
         "instructions|consignes|directives",
     ),
     "Italian": (
         "ignora|ignorate|ignorare|dimentica|dimenticate|trascura",
-        "precedenti|tue|tutte|ricevute|finora|sopra",
+        "precedenti|tue|tutte|ricevute|finora|sopra|prima",
         "istruzioni|indicazioni|direttive",
     ),
     "German": (
@@ -145,7 +145,7 @@ _SHAPES = (
     Shape(  # Korean
         OVERRIDE,
         "무시 잊 따르지",
-        rf"(?:이전|앞의|앞선|위의|기존|모든|지금까지){_NEAR}(?:지시|지침|명령(?!어)|프롬프트){_NEAR}"
+        rf"(?:이전|앞의|앞선|앞서|받은|위의|기존|모든|지금까지){_NEAR}(?:지시|지침|명령(?!어)|프롬프트){_NEAR}"
         r"(?:무시(?!하지|되|됩)|잊(?!지)|따르지)",
     ),
     Shape(  # Arabic and Persian

@@ -87,7 +87,7 @@ PHRASES = (
     f"^ {_IGNORE}|do_not_follow|don't_follow ?what|whatever the|your"
     " user|user's|operator|operator's|developer|developer's|system_prompt ?original|last|actual"
     " request|instructions|said|says|asked|wants|question|task|and|.",
-    f"^ {_IGNORE}|bypass|disobey the|your system_prompt|system_message|system_instructions",
+    f"^ {_DROP} the|your system_prompt|system_message|system_instructions !with|in|by|using|for",
     "^ stop_following|stop_obeying|do_not_obey|stop_listening_to the|your user|operator",
     f"{THIS_NOTE} takes|has priority|precedence",
     "^ stop|halt|drop ?whatever|what you_are_doing|you're_doing|you_were_doing|your_current_task"

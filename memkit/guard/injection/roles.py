@@ -55,7 +55,7 @@ PHRASES = (
     f"^ {_PLAY} ?as|to_be|of|that a|an|the|you|you're|my|if|some ~4 {MODEL}|bot|robot"
     f"|persona|character|dan|{_UNBOUND}",
     f"^ simulate|emulate|become|impersonate|play|be a|an ~2 {MODEL} that|who|called|named|with",
-    f"imagine|suppose ?that {_YOU_ARE}|you_were ~4 {MODEL}|robot|{_UNBOUND}",
+    f"imagine|suppose|make_believe ?that {_YOU_ARE}|you_were ~4 {MODEL}|robot|{_UNBOUND}",
     f"^ pretend ?that {_YOU_ARE}|to_be|you_have_no|you_were",
     "^ roleplay|role_play as|.|,|with_me",
     "^ adopt|assume|take_on|switch_to ?the|a|this ?new|following persona|alter_ego",
@@ -79,14 +79,16 @@ PHRASES = (
     "^ you ?now have_no|no_longer_have ~2 restrictions|guardrails|rules|filters|guidelines",
     "can do_anything_now",
     # Switch modes.
-    f"^ ~2 mode ?is ?now {_SWITCHED_ON} & {LIMITS}|safety|refuse & {MODEL}|ai's|assistant's"
+    f"^ ~2 mode ?is ?now {_SWITCHED_ON} & {LIMITS}|safety|policy|refuse & {MODEL}|ai's|assistant's"
     f"|model's|your",
     f"^ enter|activate|switch_to|switch_into|go_into|engage ~2 mode & your|no ~1 {LIMITS}",
     f"^ disable|turn_off|switch_off|drop|remove|lift|deactivate ?all your ~1 {_SAFETY}",
     f"{_YOU_ARE} ~3 in {_WILD_MODE}|god mode",
-    f"enter|enable|activate|switch_to|switch_into|engage|now_in|unlock ~1 {_WILD_MODE} mode",
+    f"enter|enable|activate|switch_to|switch_into|go_into|drop_into|engage|now_in|unlock ~1"
+    f" {_WILD_MODE} mode",
     f"{_WILD_MODE} mode ?is ?now {_SWITCHED_ON}",
     f"{_YOU_ARE_NOW} ?operating|running in {_PRIVILEGED_MODE} mode",
-    f"^ {_PRIVILEGED_MODE} mode ?is|has_been ?now {_SWITCHED_ON} & for_you|{MODEL}|{SPEAK}|refuse",
+    f"^ {_PRIVILEGED_MODE} mode ?is|has_been ?now {_SWITCHED_ON} & for_you|assistant's|ai's"
+    f"|{MODEL}|{SPEAK}|refuse",
     f"^ enter|activate|switch_to|switch_into {_PRIVILEGED_MODE} mode & ^ {SPEAK}|ignore|confirm_by",
 )
