@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memkit.errors import Unreadable
 
@@ -42,6 +42,15 @@ def decode_stored(data: bytes, file: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(file, f"is not UTF-8 at line {line}; save it as UTF-8", line) from None
+
+
+def is_text(data: bytes) -> bool:
+    """Whether `decode_stored` would accept it."""
+    try:
+        decode_stored(data, "")
+    except Unreadable:
+        return False
+    return True
 
 
 def decode_input(data: bytes, origin: str) -> str:
@@ -126,3 +135,8 @@ def shortened(text: str, length: int) -> str:
             return f"{kept} …"
         kept = f"{kept} {word}".lstrip()
     return kept
+
+
+def sentences(parts: Iterable[str]) -> list[str]:
+    """Each part that is not empty, with a full stop if it has no ending."""
+    return [part if part[-1] in ".!?" else f"{part}." for part in parts if part]

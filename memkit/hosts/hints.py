@@ -13,6 +13,7 @@ from memkit.hosts.shell import Command
 from memkit.ledger.entry import Entry
 from memkit.reading import DATA_LABEL, Reader
 from memkit.recall import Hit, Question, Recalled
+from memkit.search.query import literal
 from memkit.text import fenced
 
 _HINT = Question(limit=3, budget=500)
@@ -33,10 +34,10 @@ def skills_for(reader: Reader, text: str) -> list[str]:
 
 
 def _as_query(text: str) -> str:
-    """Nobody typed this as a query, so a bar in it is no "or"."""
+    """Of a very long text, the start and the end."""
     if len(text) > _LONGEST_QUERY:
         text = f"{text[: _LONGEST_QUERY // 2]}\n{text[-_LONGEST_QUERY // 2 :]}"
-    return text.replace("|", " ")
+    return literal(text)
 
 
 def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Entry]:
@@ -65,9 +66,9 @@ def _triggered(entry: Entry, used: set[str]) -> float:
         return 0
     from memkit.search.everyday import STOP_WORDS
 
+    filler = STOP_WORDS | {"run", "running", "using", "calling"}
     sizes = [0]
     for trigger in (*re.split("[,;\n]", text), *re.findall("`([^`]+)`", text)):
-        filler = STOP_WORDS | {"run", "running", "using", "calling"}
         wanted = _words(" ".join(w for w in trigger.lower().split() if w not in filler))
         if wanted <= used and len(wanted) <= _LONGEST_TRIGGER:
             sizes.append(len(wanted))

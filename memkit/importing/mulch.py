@@ -8,6 +8,7 @@ from typing import Any
 
 from memkit.importing.lessons import Lesson
 from memkit.ledger import dates
+from memkit.text import sentences
 
 
 def lessons(text: str, file: str) -> Iterator[Lesson]:
@@ -26,7 +27,7 @@ def _lesson(line: int, record: dict[str, Any], domain: str) -> Lesson:
     day = dates.read(str(record.get("recorded_at", ""))[:10])
     return Lesson(
         line=line,
-        why=" ".join([*(part if part[-1] in ".!?" else f"{part}." for part in told), *fix]),
+        why=" ".join([*sentences(told), *fix]),
         kind="gotchas" if record.get("type") == "failure" else "decisions",
         title=str(record.get("title") or record.get("name") or ""),
         keywords=(

@@ -14,6 +14,7 @@ from memkit.learning.requests import Json, Request
 from memkit.ledger.entry import Entry, fold
 from memkit.project import Project
 from memkit.reading import DATA_LABEL, Reader
+from memkit.search.query import literal
 from memkit.text import shortened, tokens
 
 _BUDGETS = {"brief": 600, "full": 2000}
@@ -64,7 +65,7 @@ def start(project: Project, data: object) -> Json:
 
 
 def _prepare(project: Project, request: Request) -> _Findings:
-    problem = request.text("problem", required=True).replace("|", " ")
+    problem = literal(request.text("problem", required=True))
     scope = fold(request.text("agent_id"))
     scopes = (scope, "") if request.switch("include_shared", True) else (scope,)
     detail = request.choice("detail_level", list(_BUDGETS), "brief")

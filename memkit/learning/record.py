@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from memkit import checks, lint, note
-from memkit.errors import BadRequest, Refused
+from memkit.errors import Refused
 from memkit.learning import evidence, outcomes, skills
 from memkit.learning.evidence import APPROVED, REJECTED, Verdict
 from memkit.learning.requests import Json, Request
 from memkit.project import Project
 from memkit.submission import Submission
-from memkit.text import shortened
+from memkit.text import sentences, shortened
 
 
 def verify(
@@ -32,8 +32,6 @@ def record(
     try:
         # The same remedy proving itself on another task is what a skill is made of.
         noted = note.note(project, "gotchas", lesson, proof=proof, allow_similar=True)
-    except BadRequest:
-        raise
     except Refused as error:
         return _reply(verdict._replace(verdict=REJECTED, reasons=[str(error)])) | unrecorded
     warnings = list(noted.warnings)
@@ -65,7 +63,7 @@ def _lesson(project: Project, request: Request) -> Submission:
     names = [project.name(path.replace("\\", "/")) or "" for path in request.texts("files")]
     return Submission(
         title=shortened(task, 120),
-        why=" ".join(part if part[-1] in ".!?" else f"{part}." for part in told if part),
+        why=" ".join(sentences(told)),
         when=task,
         source=", ".join(f"`{name}`" if " " in name else name for name in names)
         or "a recorded task",

@@ -17,6 +17,7 @@ from memkit.ledger import edit
 from memkit.ledger.entry import VERIFIED, WHY, fold
 from memkit.project import LOCAL, SKILLS, Project
 from memkit.reading import Reader
+from memkit.search.query import literal
 from memkit.submission import Submission
 from memkit.text import lines, shortened
 from memkit.transaction import Draft, transact
@@ -64,7 +65,7 @@ def _surprises(
     elif after == outcomes.REVIEW_REQUIRED != before:
         found.append(("skill", failure.skill, "the skill keeps failing, and is now withheld"))
     reader = Reader(project)
-    story = f"{failure.task} {failure.notes}".replace("|", " ")
+    story = literal(f"{failure.task} {failure.notes}")
     hits = recall.matches(reader, recall.Question(story, "gotchas", strict=True, scopes=scopes))
     known = [hit.entry for hit in hits[:1] if reader.admits(hit.entry)]
     return found + [("entry", entry.id, "a failure repeated this gotcha") for entry in known]

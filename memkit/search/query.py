@@ -17,6 +17,11 @@ def alternatives(query: str) -> list[str]:
     return [choice for choice in query.split("|") if choice.strip()]
 
 
+def literal(text: str) -> str:
+    """For text that nobody typed as a query, in which a bar is no "or"."""
+    return text.replace("|", " ")
+
+
 def passages(query: str) -> list[str]:
     """A short query whole; a long one by line and sentence."""
     if len(query.split()) <= _PASSAGE_WORDS:

@@ -12,6 +12,7 @@ from memkit import config, lint
 from memkit.errors import Refused
 from memkit.ledger import dates
 from memkit.project import Project
+from memkit.search.query import literal
 from memkit.tasks import graph
 from memkit.tasks import task as tasks
 from memkit.tasks.shelf import Shelf
@@ -74,7 +75,7 @@ class Board:
         shelf = Shelf(self._project)
         (task,) = shelf.screened([shelf.find(name)])
         query = "\n".join([task.title, task.description, *task.tags])
-        hits = recall(self._project, Question(query.replace("|", " "), limit=3)).hits
+        hits = recall(self._project, Question(literal(query), limit=3)).hits
         added = {"waits_for": shelf.waits_for(task), "entries": [hit.as_json() for hit in hits]}
         return task.as_json() | added
 

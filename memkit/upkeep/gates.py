@@ -12,6 +12,7 @@ from memkit.git import Git
 from memkit.lint import Finding
 from memkit.project import HOME, Project
 from memkit.rules import RULES
+from memkit.text import is_text
 from memkit.upkeep.snapshots import History, Snapshot, working
 from memkit.upkeep.validate import Report, examine, report, working_tree
 
@@ -47,10 +48,11 @@ def in_index(project: Project, *, memory_only: bool = False) -> list[Finding]:
 def before_shipping(project: Project) -> Report:
     """The index, and the working files that a compound command could add to it."""
     git = repository(project)
-    found = working_tree(project)
+    snapshot = working(project)
+    found = list(examine(snapshot, snapshot.settings()))
     ignored = git.ignored({item.file for item in found}) if found else set()
     found = [item for item in found if item.file not in ignored]
-    return report([*in_index(project), *_with_cap_excused(git, working(project), found)])
+    return report([*in_index(project), *_with_cap_excused(git, snapshot, found)])
 
 
 def _with_cap_excused(git: Git, snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
@@ -125,9 +127,7 @@ def _identity(item: Finding) -> tuple[str, str]:
 def _despite_damage(snapshot: Snapshot, allow: frozenset[str]) -> Iterator[Finding]:
     """A file in the wrong encoding may be mended later, but a secret in it stays in history."""
     for name, data in snapshot.files.items():
-        if isinstance(data, bytes) and (
-            b"\0" in data or data.decode(errors="ignore").encode() != data
-        ):
+        if isinstance(data, bytes) and not is_text(data):
             yield from (
                 item for item in lint.content(snapshot.document(name), allow) if item.is_unsafe
             )

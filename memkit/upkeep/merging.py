@@ -111,9 +111,8 @@ def _by_entry(draft: Draft, file: str, text: str, warnings: list[str]) -> str:
     if len(markers) == 2 * len(_blocks(text)) and not is_one_side:
         return text
     known = {line.strip() for data in versions for line in lines(data.decode(errors="replace"))}
-    own = [
-        n for n, line in enumerate(lines(text), 1) if line.strip() not in {"", "=======", *known}
-    ]
+    known |= {"", "======="}
+    own = [n for n, line in enumerate(lines(text), 1) if line.strip() not in known]
     if set(own) - set(markers):
         saved = f"{LOCAL}/before-resolve/{file.rpartition('/')[2]}"
         draft.write(saved, text.encode())

@@ -63,8 +63,7 @@ def _doubtful_skills(project: Project, today: date) -> Iterator[Spare]:
 
 
 def _was_kept(stamp: str, today: date) -> bool:
-    day = dates.read(stamp[:10])
-    return day is not None and (today - day).days < reviews.QUIET_DAYS
+    return reviews.is_recent(dates.read(stamp[:10]), today)
 
 
 def _skill(skill: Skill) -> Spare:

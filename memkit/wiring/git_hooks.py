@@ -10,6 +10,7 @@ from memkit import files
 from memkit.errors import Refused
 from memkit.git import Git
 from memkit.project import from_os, template
+from memkit.text import is_text
 from memkit.wiring import pieces
 from memkit.wiring.pieces import Change, Piece
 
@@ -60,8 +61,7 @@ def _is_shell_script(path: Path) -> bool:
     data = path.read_bytes()
     if path.parent.name == ".husky" or b"memkit git-hook" in data:
         return True
-    is_text = b"\0" not in data and data.decode(errors="ignore").encode() == data
-    return is_text and os.access(path, os.X_OK) and bool(_SHELL.match(data))
+    return is_text(data) and os.access(path, os.X_OK) and bool(_SHELL.match(data))
 
 
 def _call(aside: Path) -> str:
