@@ -114,6 +114,11 @@ class Git:
         rows = self._records("ls-files", "-z", "--stage", "--", folder)
         return [Stored(name, mode, blob, stage != "0") for (mode, blob, stage), name in rows]
 
+    def hidden(self, folder: str) -> list[str]:
+        """Paths under `folder` with the skip-worktree bit, which a sparse checkout sets."""
+        rows = self._items("ls-files", "-z", "-t", "--", _literal(folder))
+        return [row[2:] for row in rows if row[0] == "S"]
+
     def unmerged(self) -> list[str]:
         return [item.name for item in self.index(HOME) if item.is_unmerged]
 

@@ -27,6 +27,20 @@ def test_staged_checks_the_index_and_its_settings(started):
     assert started.run("validate", "--staged").code == 0
 
 
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_validate_checks_what_a_sparse_checkout_hides(started, index):
+    started.write("src/a.py", "")
+    started.store(LEAK, entry("Allowed", fake_token(1)))
+    leak, allowed = started.memory.validate().findings
+    started.write(SETTINGS, f'allow = ["{allowed.fingerprint}"]')
+    started.commit()
+    started.git("sparse-checkout", "set", "--cone", index, "src")
+    assert not (started.root / ".meowkit").exists()
+    assert started.memory.validate().findings == [leak]
+    started.store(entry())
+    assert started.memory.validate().findings == []
+
+
 @posix_only
 def test_a_staged_symlink_fails(started):
     (started.root / ".meowkit/memory/link").symlink_to("gotchas.md")

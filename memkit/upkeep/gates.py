@@ -13,7 +13,7 @@ from memkit.lint import Finding
 from memkit.project import HOME, Project
 from memkit.rules import RULES
 from memkit.text import is_text
-from memkit.upkeep.snapshots import History, Snapshot, working
+from memkit.upkeep.snapshots import History, Snapshot, with_hidden, working
 from memkit.upkeep.validate import Report, examine, report, working_tree
 
 _UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
@@ -48,7 +48,7 @@ def in_index(project: Project, *, memory_only: bool = False) -> list[Finding]:
 def before_shipping(project: Project) -> Report:
     """The index, and the working files that a compound command could add to it."""
     git = repository(project)
-    snapshot = working(project)
+    snapshot = with_hidden(working(project), git)
     found = list(examine(snapshot, snapshot.settings()))
     ignored = git.ignored({item.file for item in found}) if found else set()
     found = [item for item in found if item.file not in ignored]

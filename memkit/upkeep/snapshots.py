@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memkit import config, files
 from memkit.config import Settings
-from memkit.errors import Unreadable
+from memkit.errors import GitFailed, Unreadable
 from memkit.git import Git, Stored
 from memkit.ledger.entry import Document
 from memkit.ledger.parse import parse
@@ -55,6 +55,18 @@ def working(project: Project) -> Snapshot:
     return Snapshot(found)
 
 
+def with_hidden(snapshot: Snapshot, git: Git) -> Snapshot:
+    """The working files, and what the index has for those that a sparse checkout hides."""
+    try:
+        hidden = set(git.hidden(HOME)) - snapshot.files.keys() if git.project.in_git else None
+    except GitFailed:
+        return snapshot
+    if not hidden:
+        return snapshot
+    listing = [item for item in git.index(HOME) if item.name in hidden]
+    return Snapshot(History(git).of(listing).files | snapshot.files)
+
+
 def _read(project: Project, name: str) -> Iterator[tuple[str, bytes | Unreadable]]:
     try:
         if (data := files.read(project, name)) is not None:
@@ -89,12 +101,12 @@ class History:
         self._blobs: dict[str, bytes | None] = {}
 
     def staged(self) -> Snapshot:
-        return self._snapshot(self.git.index(HOME))
+        return self.of(self.git.index(HOME))
 
     def at(self, commit: str) -> Snapshot:
-        return self._snapshot(self.git.tree(commit, HOME))
+        return self.of(self.git.tree(commit, HOME))
 
-    def _snapshot(self, listing: list[Stored]) -> Snapshot:
+    def of(self, listing: list[Stored]) -> Snapshot:
         ours = [
             item
             for item in listing

@@ -32,7 +32,7 @@ class Report(NamedTuple):
 
 
 def working_tree(project: Project, *, memory_only: bool = False) -> list[Finding]:
-    snapshot = snapshots.working(project)
+    snapshot = snapshots.with_hidden(snapshots.working(project), Git(project))
     found = list(examine(snapshot, snapshot.settings(), memory_only=memory_only))
     strays = {item.file for item in found} - {*store.FILES, HOME, MEMORY, SETTINGS}
     ignored: set[str] = set()
