@@ -4,11 +4,13 @@ import base64
 import random
 import re._parser
 import string
+import uuid
+from pathlib import Path
 
 import pytest
 
 from memkit import scan
-from memkit.guard import plugins, vendors
+from memkit.guard import plugins
 from tests.support import fake_token, noise
 
 KEY, HEX, PASSWORD = noise(40), noise(40, "0123456789abcdef"), f"T{noise(9)}7"
@@ -16,6 +18,17 @@ HUMAN = "Marmo" + "set42!"
 BLOCK = "-----BEGIN RSA " + "PRIVATE KEY-----"
 BASIC = base64.b64encode(f"deploy:{PASSWORD}".encode()).decode()
 ALPHABET = string.ascii_letters + string.digits + string.punctuation + " "
+SHAPES = Path(__file__).parent / "data" / "secrets"
+GAPS = {
+    "a": string.ascii_letters + string.digits,
+    "u": string.ascii_letters + string.digits + "-_",
+    "b": string.ascii_letters + string.digits + "+/",
+    "l": string.ascii_lowercase + string.digits,
+    "U": string.ascii_uppercase + string.digits,
+    "h": "0123456789abcdef",
+    "H": "0123456789ABCDEF",
+    "d": string.digits,
+}
 
 
 def errors(text):
@@ -122,13 +135,54 @@ def test_an_email_address_only_warns():
     assert scan("git@example.com:a/b.git, react@18.2.0, icon@2x.png") == []
 
 
-@pytest.mark.parametrize("vendor", vendors.FORMATS)
-def test_every_listed_format_is_caught_in_a_sentence(vendor):
-    prefixes, body = vendors.FORMATS[vendor]
-    rng = random.Random(vendor)
-    for prefix in prefixes.split():
-        token = prefix + example_of(body.replace("@", "[A-Za-z0-9]"), rng)
-        assert "vendor-token" in errors(f"It needs {token} to run.")
+def shapes_in(name):
+    return (SHAPES / name).read_text(encoding="utf-8").splitlines()
+
+
+def filled(shape, rng):
+    """A shape with its gaps filled: `«20h»` is twenty hex digits, and `⏎` a line break."""
+
+    def fill(gap):
+        password = "T" + "".join(rng.choices(GAPS["a"], k=10)) + "7"
+        named = {
+            "pw": password,
+            "pw64": base64.b64encode(password.encode()).decode(),
+            "basic": base64.b64encode(f"me:{password}".encode()).decode(),
+            "uuid": str(uuid.UUID(int=rng.getrandbits(128), version=4)),
+            "word": "".join(rng.choice("bdgklmnrst") + rng.choice("aeiou") for _ in range(4)),
+        }
+        return named.get(gap[1]) or "".join(rng.choices(GAPS[gap[1][-1]], k=int(gap[1][:-1])))
+
+    return re.sub("«(.*?)»", fill, shape.replace("⏎", "\n"))
+
+
+@pytest.mark.parametrize("row", shapes_in("tokens.txt"), ids=lambda row: row.split("|")[0])
+def test_a_token_is_caught_with_no_telling_word_near_it(row):
+    rng = random.Random(row)
+    for shape in row.split("|")[1].split():
+        for setting in ("It needs {} to run.", "Try `{}`", "({})", "X={}"):
+            assert "vendor-token" in errors(setting.format(filled(shape, rng))), shape
+
+
+@pytest.mark.parametrize("form", shapes_in("forms.txt"))
+def test_a_credential_in_a_url_or_a_config_file_is_caught(form):
+    """A short random value sometimes spells words, and then it passes."""
+    rng = random.Random(form)
+    assert sum(bool(errors(filled(form, rng))) for _ in range(10)) >= 8
+
+
+@pytest.mark.parametrize("form", shapes_in("innocent.txt"))
+def test_ids_digests_and_code_pass(form):
+    rng = random.Random(form)
+    assert [errors(filled(form, rng)) for _ in range(5)] == [set()] * 5
+
+
+@pytest.mark.parametrize("value", ["«32h»", "«24l»", "«uuid»", "«20U»", "«43b»=", "«36a».«43a»"])
+@pytest.mark.parametrize(
+    "setting", ["ACME_KEY={}", 'acme_key = "{}"', "acme api key: {}", "acmeToken: {}"]
+)
+def test_a_vendors_name_gives_away_a_key_with_no_mark(setting, value):
+    assert errors(setting.format(filled(value, random.Random(setting))))
 
 
 def test_the_prefilter_never_changes_a_verdict():

@@ -16,7 +16,7 @@ from memkit.guard import values
 from memkit.guard.shapes import Alarm
 from memkit.rules import VENDOR_TOKEN
 
-#: Each plugin, and something that all of its matches hold.
+#: Each plugin, and something that a long word of each of its matches holds.
 _PLUGINS = {
     "artifactory.ArtifactoryDetector": r"AKC\w{10}|AP[\dA-F]\w{8}",
     "aws.AWSKeyDetector": r"""A(?:3T.|BIA|CCA|KIA|SIA)\w{16}|['"][\w/+]{40}['"]""",
@@ -42,7 +42,8 @@ _WINDOW = 512
 def check(text: str) -> Iterator[Alarm]:
     """Importing detect-secrets takes longer than a whole recall, so most text never gets there."""
     for number, line in enumerate(text.split("\n"), 1):
-        if _PREFILTER.search(line) and holds_token(line):
+        runs = " ".join([word for word in line.split() if len(word) > 7])
+        if _PREFILTER.search(runs) and holds_token(line):
             yield Alarm(VENDOR_TOKEN, number)
 
 

@@ -1,4 +1,4 @@
-"""Secrets with no vendor's mark, which only the text around them gives away."""
+"""Secrets with no vendor's mark, which only a header, a command or a sentence gives away."""
 
 from __future__ import annotations
 
@@ -6,38 +6,10 @@ import re
 from collections.abc import Iterator
 
 from memkit import rules
-from memkit.guard import shapes, unmask, values
+from memkit.guard import configs, names, shapes, unmask, urls, values
 from memkit.guard.shapes import Alarm, Shape, compiled
+from memkit.guard.values import VALUE
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PASSWORD_WORDS = _words("password passwords passwd pwd pass pw passphrase passcode pgpassword")
-_SECRET_WORDS = _words("secret token apikey credential credentials auth sig authtoken")
-#: A key is a secret when one of these describes it.
-_KEY_KINDS = _words(
-    """api secret access private auth signing encryption master license licence account client
-    app application service admin deploy subscription shared session hmac jwt aes root"""
-)
-#: A key or token that one of these describes is safe to show.
-_PUBLIC_KINDS = _words(
-    """cache public pub publishable idempotency partition primary foreign sort object page next
-    continuation sync cancellation host gpg routing dedup lock resume fencing design site"""
-)
-#: A name that goes on with one of these holds something about the secret, not the secret.
-_ABOUT = _words(
-    """file path dir url uri endpoint name id ids type hash hashes hashing digest sha length len
-    ttl expiry expires count limit policy field header env var ref arn prefix version format
-    algorithm encoder encryption rotation reset manager prompt fingerprint regex pattern method
-    mode provider stdin command cmd bug fix check change refresh login authentication rules
-    validation commit strength storage scheme column table form page input"""
-)
-
-_WHICH_ONE = _words("prod production staging stage dev test live old new value base plain admin")
-_VALUE = r"""(?P<quote>\\?["'`])?(?P<value>[^\s"'`\\]{1,300})"""
-_NAMES = "pass pw secret token key credential auth sig"
 _PASSWORD_NOUN = (
     r"pass(?:word|wd|phrase|code)|\bpw\b|(?<=, )pass\b"
     r"|passwort|kennwort|contraseña|\bsenha|mot de passe"
@@ -46,6 +18,7 @@ _PASSWORD_NOUN = (
 _PASSWORD_CUES = (
     ",·pass· passw passp passc pw kennwort contrase senha de·passe пароль 密 パスワード 비밀번호"
 )
+_DETERMINERS = names.word_set("the this that a an its our your their each every one new old")
 _LINK = (
     r"(?:is|was|are|to|now|still|be|being|becomes?|became|remains|reads|equals|of|value"
     r"|ist|lautet|es|est|é)"
@@ -53,53 +26,18 @@ _LINK = (
 
 
 def check(text: str) -> Iterator[Alarm]:
-    yield from shapes.check(_SHAPES, re.sub("  +", " ", text))
-
-
-def _name_words(name: str) -> list[str]:
-    return [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)]
-
-
-def _assigns_secret(match: re.Match[str]) -> bool:
-    name, value = match["name"], values.unwrapped(match["value"])
-    words = _name_words(name)
-    marks = [at for at, word in enumerate(words) if _names_a_secret(word)]
-    if not marks or not _ABOUT.isdisjoint(words[marks[-1] + 1 :]):
-        return False
-    word = words[marks[-1]]
-    if not _WHICH_ONE.issuperset(words[marks[-1] + 1 :]):  # As in TOKEN_ENCODING.
-        return values.is_key(value, least=20)
-    if word in _PASSWORD_WORDS or word.endswith(("password", "pass")):
-        # Where it cannot be a sentence or a variable, even a plain word is a password.
-        spelled_out = match["quote"] in ('"', "'") or (name.isupper() and "=" in match[0])
-        plain = spelled_out and len(word) > 4 and len(value) >= 6
-        plain = plain and values.is_literal(value, even_if_words=True)
-        return plain or values.is_password(value)
-    value = values.unwrapped(re.split("[&;,]", value)[0])
-    if not _PUBLIC_KINDS.isdisjoint(words):
-        return False
-    if word == "key" and _KEY_KINDS.isdisjoint(words):
-        is_variable = name.isupper() and len(words) > 1
-        in_query = match.string[match.start() - 1 : match.start()] in ("?", "&")
-        return (is_variable or in_query) and values.is_key(value, least=20)
-    return values.is_key(value) or (word != "sig" and len(value) >= 8 and values.is_password(value))
-
-
-def _names_a_secret(word: str) -> bool:
-    endings = ("password", "storepass", "keypass", "secret", "token", "apikey")
-    return word == "key" or word in _PASSWORD_WORDS | _SECRET_WORDS or word.endswith(endings)
-
-
-def _passes_password(match: re.Match[str]) -> bool:
-    return values.is_password(values.unwrapped(match["value"]))
+    spaced = re.sub("  +", " ", text)
+    yield from shapes.check(_SHAPES + configs.SHAPES + urls.SHAPES, spaced)
+    if "%3" in spaced:
+        yield from shapes.check(urls.SHAPES, urls.unescaped(spaced))
 
 
 def _tabulates_password(match: re.Match[str]) -> bool:
     """Whether a markdown table has a column of passwords."""
-    titles = [_name_words(cell) for cell in match["head"].split("|")]
+    titles = [names.words_in(cell) for cell in match["head"].split("|")]
     return any(
         title
-        and title[-1] in _PASSWORD_WORDS | _SECRET_WORDS
+        and title[-1] in names.PASSWORD_WORDS | names.SECRET_WORDS
         and values.is_password(cell.strip(" `"))
         for row in match["rows"].split("\n")
         for title, cell in zip(titles, row.split("|")[1:], strict=False)
@@ -108,7 +46,7 @@ def _tabulates_password(match: re.Match[str]) -> bool:
 
 def _states_password(match: re.Match[str]) -> bool:
     between = match["between"].lower().split()
-    if between and between[0] in _ABOUT:
+    if between and between[0] in names.ABOUT:
         return False
     value = values.unwrapped(match["value"])
     is_passphrase = match[0].lower() == "passphrase" and value.count("-") >= 2 and "/" not in value
@@ -117,24 +55,16 @@ def _states_password(match: re.Match[str]) -> bool:
 
 def _states_key(match: re.Match[str]) -> bool:
     kind, between = (match["kind"] or "").lower(), match["between"].lower().split()
-    if kind in _PUBLIC_KINDS or not _ABOUT.isdisjoint(between):
+    if kind in names.PUBLIC_KINDS or not names.ABOUT.isdisjoint(between):
         return False
     value = values.unwrapped(match["value"])
     # After a bare "key", hex is more often a digest or an id than a secret.
-    if match["noun"].lower() == "key" and kind not in _KEY_KINDS:
+    is_a_vendor = (match["kind"] or "").istitle() and kind not in _DETERMINERS | names.LOOKUP_KINDS
+    if match["noun"].lower() == "key" and kind not in names.KEY_KINDS and not is_a_vendor:
         return not compiled(r"[\w:/.-]*?[0-9a-fA-F-]{16}|\w+:").match(value) and values.is_key(
             value, 24
         )
     return values.is_key(value)
-
-
-def _url_holds_password(match: re.Match[str]) -> bool:
-    user, password = match["user"], match["password"]
-    if password is None or password == "x-oauth-basic":
-        return match["scheme"].startswith("http") and values.is_key(user, least=36)
-    return (
-        password != user and len(password) > 2 and values.is_literal(password, even_if_words=True)
-    )
 
 
 def _header_holds_secret(match: re.Match[str]) -> bool:
@@ -142,7 +72,7 @@ def _header_holds_secret(match: re.Match[str]) -> bool:
     if match["scheme"].lower() == "basic":
         user, colon, password = unmask.decode(value).partition(":")
         if colon:
-            return values.is_literal(password or user)
+            return values.is_literal(password) if password else values.is_key(user, least=12)
     return values.is_key(value, least=12)
 
 
@@ -151,6 +81,8 @@ def _holds_key_material(match: re.Match[str]) -> bool:
     body = compiled(r"[\s>\"'`+#|]*+(?:[\w-]++: [^\n]*+\n\s*+){0,3}([\w+/]{16,})").match(following)
     if body:
         return not values.is_stand_in(body[1])
+    if compiled(r"\s*+[^\n]{0,40}\s*+-{3,5} ?END").match(following):
+        return False
     ends_line = not following.partition("\n")[0].strip()
     return ends_line and not following.lstrip().startswith((*"<[(${", "...", "XXX", "xxx"))
 
@@ -161,7 +93,6 @@ def _is_personal(match: re.Match[str]) -> bool:
     return before not in (":", "/") and not match[0].startswith("git@") and not is_file
 
 
-# A value is matched in a lookahead, so that it can be the start of the next match.
 _SHAPES = (
     Shape(
         rules.PRIVATE_KEY,
@@ -171,23 +102,11 @@ _SHAPES = (
     ),
     Shape(rules.PRIVATE_KEY, "private-lines", r"Private-Lines: \d{1,3}\s{1,3}[\w+/]{16}"),
     Shape(
-        rules.URL_PASSWORD,
-        "@",
-        r"(?P<scheme>[a-z]{2,12})://(?P<user>[^\s:/@]{0,100}+)"
-        r"(?::(?!\d{1,5}/)(?P<password>[^\s@]{1,200}+))?@[\w\[$<{]",
-        _url_holds_password,
-    ),
-    Shape(
-        rules.URL_PASSWORD,
-        "@tcp(",
-        r"(?P<scheme>)(?P<user>\w{1,32}+):(?P<password>[^\s@:]{1,100}+)@tcp\(",
-        _url_holds_password,
-    ),
-    Shape(
         rules.AUTH_HEADER,
         "bearer authorization",
-        r"(?i)\b(?:authorization\W{1,8}(?=basic|token|bot|api-?key|ssws)|(?=bearer ))"
-        rf"(?P<scheme>[\w-]{{3,7}}) (?={_VALUE})",
+        r"(?i)\b(?:authorization\W{1,8}(?=basic|token|bot|api-?key|ssws|splunk|oauth|key)"
+        r"|(?=bearer ))"
+        rf"(?P<scheme>[\w-]{{3,7}}) (?={VALUE})",
         _header_holds_secret,
     ),
     Shape(
@@ -198,32 +117,11 @@ _SHAPES = (
     ),
     Shape(
         rules.AUTH_HEADER,
-        "authorization: cookie:",
-        r"(?i)\b(?P<scheme>authorization: |cookie: (?:[^\s;]{1,99}; ){0,5}"
+        "authorization: cookie: _session=",
+        r"(?i)\b(?P<scheme>authorization: |_\w{1,20}_session="
+        r"|cookie: (?:[^\s;]{1,99}; ){0,5}"
         r"[\w.-]{0,30}(?:sess|sid|auth)\w{0,12}=)(?=(?P<value>[\w+/=.-]{20,300}))",
         _header_holds_secret,
-    ),
-    Shape(
-        rules.SECRET_ASSIGNMENT,
-        _NAMES,
-        r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)[\\\"'`*\]]{0,3}"
-        rf"(?:(?:: \w{{3,6}} =| ?(?:=>|:=|=|:))\*{{0,2}}(?:\n? )?"
-        r"|[\"'], ?(?=[\"'])|>(?=[^<\s]{1,300}+</))"
-        rf"(?={_VALUE})",
-        _assigns_secret,
-    ),
-    Shape(
-        rules.SECRET_ASSIGNMENT,
-        "-pass pass· password· -secret -token -key -apikey -auth _auth env·",
-        rf"(?:(?<![\w-])--?|\bENV |\bsetenv |:_)(?P<name>[\w-]{{2,60}}+) (?={_VALUE})",
-        _assigns_secret,
-    ),
-    Shape(
-        rules.SECRET_ASSIGNMENT,
-        "value= value: value·= value\" value'",
-        r"""(?i)\b(?:name|key)["']? ?[=:] ?["']?(?P<name>[\w.:-]{2,80}+)["']?,?\s{1,8}"""
-        rf"""["']?value["']? ?[=:] ?(?={_VALUE})""",
-        _assigns_secret,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
@@ -231,26 +129,22 @@ _SHAPES = (
         r"""(?i)(?:\bsqlplus (?:-\w )?\w{1,30}+/|ConvertTo-SecureString (?:-String )?"""
         r"""|(?:auth ?= ?|auth|login|connect)\(["'][\w.@-]{1,60}+["'], ?(?=["']))"""
         r"""(?=["']?(?P<value>[^\s"'@]{1,100}))""",
-        _passes_password,
+        values.passes_password,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "_key· _secret· _token· vault·login",
-        r"(?i)(?:_(?:access_key|api_key|secret|token) (?:--body |-b )?|\bvault login )"
-        rf"(?={_VALUE})",
+        "_key· _secret· _token· vault·login curl",
+        r"(?i)(?:_(?:access_key|api_key|secret|token) (?:--body |-b )?|\bvault login "
+        r"""|(?<!\S)(?:-u|--user) (?=["']?[\w-]{20,200}+:[xX]?(?!\w)))"""
+        rf"(?={VALUE})",
         lambda match: values.is_key(values.unwrapped(match["value"]), least=20),
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "--password-stdin",
-        rf"\becho (?:-n )?(?={_VALUE}[^\n]{{0,200}}--password-stdin)",
-        _passes_password,
-    ),
-    Shape(
-        rules.SECRET_ASSIGNMENT,
-        "pgpass :5432: :*:",
-        r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w.*-]{1,60}+:(?P<value>[^\s:]{6,100}+)",
-        _passes_password,
+        "--password-stdin chpasswd sudo·-s",
+        r"""\becho (?:-n )?(?:["']?\w{1,32}+:)?"""
+        rf"(?={VALUE}[^\n]{{0,200}}(?:--password-stdin|\| ?(?:sudo )?chpasswd|\| ?sudo -S))",
+        values.passes_password,
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
@@ -260,25 +154,28 @@ _SHAPES = (
     ),
     Shape(
         rules.SECRET_ASSIGNMENT,
-        "mysql mariadb sshpass login redis-cli mongo sqlcmd curl wget requirepass identified",
+        "mysql mariadb sshpass login redis-cli mongo sqlcmd curl wget identified ldap htpasswd",
         r"(?:\b(?:mysql\w{0,8}|mariadb|sshpass|login|mongo\w{0,8}|sqlcmd) "
         r"(?:\S{1,80} ){0,8}?-[pP] ?"
-        r"|\bredis-cli (?:\S{1,80} ){0,8}?-a |\brequirepass |(?i:\bidentified by )"
-        rf"""|(?<!\S)(?:-u ?|--user[ =])["']?[\w.@-]{{1,60}}+:)(?={_VALUE})""",
-        _passes_password,
+        r"|\bredis-cli (?:\S{1,80} ){0,8}?-a |\bldap[a-z]{3,6} (?:\S{1,80} ){0,8}?-w "
+        r"|\bhtpasswd -[A-Za-z]{0,3}b[A-Za-z]{0,3} (?:\S{1,80} ){1,2}(?=\S{1,100}+(?:$|(?<=`)))"
+        r"|(?i:\bidentified (?:with \w{1,30}+ )?by )"
+        rf"""|(?<!\S)(?:-u ?|--user[ =])["']?[\w.@-]{{1,60}}+:)(?={VALUE})""",
+        values.passes_password,
     ),
     Shape(
         rules.SECRET_IN_PROSE,
         _PASSWORD_CUES,
         rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?:[;,]? [\w'`/@-]{{1,30}}+){{0,9}} {_LINK}\b)"
-        rf"(?:[:,]| -| —)?\s{{1,2}}\(?{_VALUE})",
+        rf"(?:[:,]| -| —)?\s{{1,2}}\(?{VALUE})",
         _states_password,
     ),
     Shape(
         rules.SECRET_IN_PROSE,
         _PASSWORD_CUES,
         rf"(?i)(?:{_PASSWORD_NOUN})(?=(?P<between>(?: (?:for|of|on) [\w' -]{{1,40}}+(?=:))?)"
-        rf"""(?: ?[:是为為は는—] ?| - | \| |,? \(?|\n)["'`]?(?P<value>[!#-&(-_a-~]{{1,100}}))""",
+        r"""(?: ?[:是为為は는—](?!:) ?| - | \| |,? \(?|\n)"""
+        r"""["'`]?(?P<value>[!#-&(-_a-~]{1,100}))""",
         _states_password,
     ),
     Shape(
@@ -286,20 +183,21 @@ _SHAPES = (
         "password",
         r"(?i)(?<!\S)(?P<value>\S{6,100}+) (?:as|is|for) (?:the|its|a|your|our) "
         r"(?:[\w-]{1,20} ){0,2}password\b(?! (?:hash|reset|field|polic|manager))",
-        _passes_password,
+        values.passes_password,
     ),
     Shape(
         rules.SECRET_IN_PROSE,
         "login log·in signin sign·in credentials creds",
         r"(?i)\b(?:(?:log|sign) ?in|credentials|creds)(?: [\w-]{1,20}){0,5}:? "
-        rf"""["'`]?[\w.@-]{{2,40}}+["'`]?(?: / |:|/(?=\S{{0,30}}[!#$%]))(?={_VALUE})""",
-        _passes_password,
+        rf"""["'`]?[\w.@-]{{2,40}}+["'`]?(?: / |:(?!//)|/(?=\S{{0,30}}[!#$%]))(?={VALUE})""",
+        values.passes_password,
     ),
     Shape(
         rules.SECRET_IN_PROSE,
         "key token secret",
         r"(?i)\b(?:(?P<kind>\w{1,20}+)[ -])?(?P<noun>key|token|secret)\b"
-        rf"(?=(?P<between>(?:(?:[;,]? [\w'-]{{1,20}}+){{0,7}} {_LINK}\b)?)[:,]?\s\(?{_VALUE})",
+        rf"(?=(?P<between>(?:(?:[;,]? [\w'-]{{1,20}}+){{0,7}} {_LINK}\b)?)"
+        rf"(?: \([\w -]{{1,30}}+\))?\*{{0,2}}[:,]?\*{{0,2}}\s\(?{VALUE})",
         _states_key,
     ),
     Shape(

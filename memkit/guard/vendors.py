@@ -5,107 +5,184 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memkit.guard import shapes, values
-from memkit.guard.shapes import Alarm, Shape
+from memkit.guard import names, shapes, values
+from memkit.guard.shapes import Alarm, Shape, compiled
+from memkit.guard.values import UUID
 from memkit.rules import VENDOR_TOKEN
 
 #: Literal prefixes, separated by spaces, and what follows one. `@` is a letter or a digit.
 FORMATS = {
     "1Password": ("ops_eyJ", r"[\w+/=-]{60}"),
+    "1Password secret key": ("A3-", r"[0-9A-Z]{6}(?:-?[0-9A-Z]{5,6}){2}(?:-[0-9A-Z]{5}){3}"),
+    "Adafruit": ("aio_", r"@{28}"),
     "Adobe": ("p8e-", r"@{32}"),
     "age": ("AGE-SECRET-KEY-1", r"[0-9A-Z]{58}"),
     "Airtable": ("pat", r"@{14}\.[0-9a-f]{64}"),
     "Alibaba Cloud": ("LTAI", r"@{12,20}(?!@)"),
     "Anthropic": ("sk-ant-", r"[\w-]{20}"),
     "Apify": ("apify_api_", r"@{30}"),
-    "Artifactory": ("AKCp cmVmdGtu", r"@{50}"),
-    "Atlassian": ("ATATT3 ATCTT3 ATBB", r"[\w=-]{28}"),
-    "AWS Bedrock": ("ABSK bedrock-api-key-", r"[\w+/]{60}"),
-    "Brevo": ("xkeysib- xsmtpsib-", r"[0-9a-f]{64}"),
+    "Artifactory": ("AKCp cmVmd", r"@{50}"),
+    "Atlassian": ("ATATT ATCTT ATBB BBDC-", r"[\w+/=-]{28}"),
+    "AWS Bedrock": ("ABSK bedrock-api-key-", r"[\w+/]{28}"),
+    "Brevo": ("xkeysib- xsmtpsib-", r"[\w-]{64}"),
     "Buildkite": ("bkua_ bkct_", r"[\w.-]{38}"),
     "CircleCI": ("CCIPAT_ CCIPRJ_", r"\w{40}"),
+    "ClickHouse": ("4b1d", r"(?=@{0,37}[G-Z])@{38}(?!@)"),
+    "ClickUp": ("pk_", r"\d{6,10}_[0-9A-Z]{32}"),
     "Clojars": ("CLOJARS_", r"[0-9a-f]{60}"),
+    "Close": ("api_", r"@{22}\.@{22}"),
     "Cloudflare": ("cfut_ cfat_ cfk_", r"@{40}"),
+    "Cloudflare origin": ("v1.0-", r"[0-9a-f]{24}-[0-9a-f]{100}"),
     "Contentful": ("CFPAT-", r"[\w-]{40}"),
     "crates.io": ("cio", r"(?=@{0,31}\d)(?=@{0,31}[A-Z])@{32}(?!@)"),
     "Databricks": ("dapi dose", r"[0-9a-f]{32}"),
+    "Defined Networking": ("dnkey-", r"[\w=-]{60}"),
     "DigitalOcean": ("dop_v1_ doo_v1_ dor_v1_", r"[0-9a-f]{64}"),
-    "Discord webhook": ("com/api/webhooks/", r"\d{17,20}/[\w-]{60}"),
     "Docker": ("dckr_pat_ dckr_oat_", r"[\w-]{27}"),
     "Doppler": ("dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit.", r"(?:[\w-]{2,35}\.)?@{40}"),
     "Dropbox": ("sl.", r"(?:u\.)?[\w-]{130}"),
     "Duffel": ("duffel_live_ duffel_test_", r"[\w=-]{43}"),
     "Dynatrace": ("dt0c01. dt0s", r"(?:\d\d\.)?@{8,24}\.@{64}"),
+    "EasyPost": ("EZAK EZTK", r"@{54}"),
     "Facebook": ("EAA", r"@{90}"),
-    "Figma": ("figd_", r"[\w-]{38}"),
+    "Square, newer": ("EAAA", r"[\w+=-]{60}"),
+    "Figma": ("figd_ figp_ figu_ figo_ figur_ figuh_ figor_ figoh_", r"[\w=-]{38}"),
+    "Finage": ("API_KEY", r"[0-9A-Z]{32}"),
     "Firecrawl": ("fc-", r"[0-9a-f]{32}(?!@)"),
+    "Fleetbase": ("flb_live_", r"@{20}"),
+    "Flutterwave": ("FLWSECK- FLWSECK_TEST", r"-?@{12}"),
     "Fly.io": ("fo1_ fm1a_ fm1r_ fm2_", r"[\w+/-]{43}"),
+    "Frame.io": ("fio-u-", r"[\w=-]{64}"),
+    "Gemini exchange": ("master- account-", r"(?=@{0,19}[G-Z])(?=@{0,19}\d)@{20}(?!\w)"),
     "GitHub": ("github_pat_", r"\w{36}"),
     "GitHub, any length": ("ghp_ gho_ ghu_ ghs_ ghr_", r"@{20}"),
     "GitLab": ("glpat- glrt- gldt- glffct- glwt-", r"[\w-]{20}"),
-    "Google API": ("AIza", r"[\w-]{35}"),
-    "Google OAuth": ("GOCSPX- ya29. 1//0", r"[\w.-]{28}"),
+    "Google API": ("AIza AQ.Ab", r"[\w-]{35}"),
+    "Google OAuth": ("GOCSPX- ya29. 1//0", r"[\w.-]{24}"),
     "Grafana": ("glc_ glsa_ eyJrIjoi", r"[\w+/]{32}"),
     "Groq": ("gsk_", r"@{48}"),
+    "Harness": ("pat. sat.", r"[\w-]{22}\.@{24}\.@{20}"),
     "HashiCorp Vault": ("hvs. hvb. hvr.", r"[\w-]{24}"),
+    "HashiCorp Vault, before 1.10": ("s.", r"(?<!\.s\.)@{24}(?![\w(])"),
     "Heroku": ("HRKU-", r"[\w-]{36}"),
-    "HubSpot": ("pat-na1- pat-eu1-", r"[0-9a-f-]{36}"),
+    "HubSpot": ("pat-", rf"[a-z]{{2,4}}\d{{1,2}}-{UUID}"),
     "Hugging Face": ("hf_ api_org_", r"@{30}"),
+    "Intra 42": ("s-s4t2", r"[a-z]{2}-[0-9a-f]{64}"),
+    "JSON Web Token": ("eyJ", r"[\w-]{10,2000}+\.eyJ[\w-]{6,8000}+\.[\w-]{16}"),
     "LangSmith": ("lsv2_pt_ lsv2_sk_", r"[0-9a-f]{32}"),
+    "LaunchDarkly": ("api- sdk-", rf"(?<![/.-]....){UUID}(?![.-]\w)"),
+    "Robinhood": ("rh-api-", UUID),
     "Linear": ("lin_api_ lin_oauth_", r"@{40}"),
+    "Lob": ("live_ test_", r"[0-9a-f]{35}(?!@)"),
+    "LocationIQ": ("pk.", r"(?!eyJ)@{32}(?!@)"),
     "Mailgun": ("key-", r"[0-9a-f]{32}(?![\w-])"),
-    "Mapbox": ("sk.eyJ", r"[\w-]{20}"),
+    "Mapbox": ("sk. tk.", r"(?:eyJ[\w-]{20}|[\w.-]{80})"),
+    "Microsoft Entra refresh": ("0.A 1.A", r"[\w-]{50,200}+(?:\.\d)?\.Ag[\w-]{200}"),
     "Neon": ("napi_ npg_", r"(?=@{0,11}\d|@{0,11}[A-Z])@{12}"),
     "Netlify": ("nfp_ nfc_ nfo_ nfu_", r"@{36}"),
-    "New Relic": ("NRAK- NRII- NRAA-", r"[\w-]{27}"),
+    "New Relic": ("NRAK- NRII- NRIQ- NRAA- NRRA-", r"[\w-]{25}"),
+    "Nightfall, Ubidots": ("NF- BBFF- BBUS-", r"@{30}"),
     "Notion": ("ntn_ secret_", r"@{43}"),
     "npm": ("npm_", r"@{36}"),
     "NuGet": ("oy2", r"[a-z0-9]{43}"),
     "NVIDIA": ("nvapi-", r"[\w-]{60}"),
+    "Octopus Deploy": ("API-", r"[0-9A-Z]{26}"),
     "OpenAI, and those who copy it": ("sk-", r"(?:[a-z0-9]{2,8}-){0,2}(?:@{20}|[\w-]{40})"),
+    "OpenShift": ("sha256~", r"[\w-]{43}"),
     "Perplexity": ("pplx-", r"@{40}"),
     "Pinecone": ("pcsk_", r"\w{50}"),
+    "Plaid": ("access-sandbox- access-development- access-production-", UUID),
     "PlanetScale": ("pscale_tkn_ pscale_pw_ pscale_oauth_", r"[\w.=-]{32}"),
+    "Portainer": ("ptr_", r"[\w+/-]{43}="),
     "PostHog": ("phx_", r"@{40}"),
     "Postman": ("PMAK-", r"[0-9a-f]{24}-[0-9a-f]{34}"),
     "Prefect": ("pnu_ pnb_", r"@{36}"),
     "Pulumi": ("pul-", r"[0-9a-f]{40}"),
+    "Razorpay": ("rzp_live_", r"@{14}"),
     "ReadMe": ("rdme_", r"@{70}"),
     "Render": ("rnd_", r"@{26}"),
-    "Replicate": ("r8_", r"@{37}"),
+    "Replicate": ("r8_", r"[\w-]{37}"),
     "Resend": ("re_", r"@{8}_@{24}(?!\w)"),
+    "Rootly": ("rootly_", r"[0-9a-f]{64}"),
     "RubyGems": ("rubygems_", r"[0-9a-f]{48}"),
+    "Salad": ("salad_cloud_", r"@{1,7}_@{20}"),
+    "Salesforce": ("5Aep861 5AEP861", r"[\w.=]{60}"),
+    "Salesforce session": ("00D", r"@{12,15}![\w.]{80}"),
+    "Scalingo": ("tk-us-", r"[\w-]{48}"),
+    "SendGrid": ("SG.", r"[\w-]{20,24}\.[\w-]{39}"),
     "Sentry": ("sntrys_ sntryu_ sntrya_", r"[\w+/=]{60}"),
-    "Shippo": ("shippo_live_ shippo_test_", r"[0-9a-f]{40}"),
+    "Shippo": ("shippo_live_ shippo_test_", r"[0-9a-fA-F]{40}"),
     "Shopify": ("shpat_ shpca_ shppa_ shpss_", r"[0-9a-fA-F]{32}"),
-    "Slack": ("xapp- xoxe- xoxe.xoxp- xoxe.xoxb- xoxc- xoxd- xoxb- xoxp-", r"[\w%-]{20}"),
+    "Slack": ("xapp- xoxa- xoxb- xoxc- xoxd- xoxe- xoxp- xoxr- xoxs-", r"[\w%-]{20}"),
     "Slack workflow": ("hooks.slack.com/workflows/ hooks.slack.com/triggers/", r"[\w/]{40}"),
     "SonarQube": ("sqp_ squ_ sqa_", r"[0-9a-f]{40}"),
-    "Sourcegraph": ("sgp_", r"\w{40}"),
-    "Square": ("sq0atp-", r"[\w-]{22}"),
-    "Stripe, and those who copy it": ("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[\w+/]{20}"),
+    "Sourcegraph": ("sgp_ sgd_ slk_", r"\w{40}"),
+    "Square": ("sq0atp- sq0atb- sq0csp- sq0csb-", r"[\w-]{22}"),
+    "Stripe": ("sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_", r"[\w+/]{20}"),
+    "Stripe, Svix webhook": ("whsec_", r"[\w+/]{20}"),
     "Supabase": ("sbp_ sb_secret_", r"[\w-]{30}"),
     "Tailscale": ("tskey-", r"[a-z]{3,8}-@{8,20}-@{20}"),
     "Tavily": ("tvly-", r"(?:[a-z]{3,4}-)?@{30}"),
+    "Teamwork": ("tkn.v1_", r"@{60}"),
+    "Telnyx": ("KEY", r"[0-9A-F]{32}_@{22}"),
+    "TruffleHog": ("thog-key- thog-secret-", r"[0-9a-f]{16}"),
+    "Twilio": ("SK", r"[0-9a-fA-F]{32}(?!@)"),
+    "Twitter": ("AAAAAAAAAAAAAAAAAAAAA", r"(?=@{0,80}%)[A-Za-z0-9%]{80}"),
+    "Typeform": ("tfp_", r"[\w.=-]{40}"),
     "Vercel": ("vcp_ vci_ vca_ vcr_ vck_ vercel_blob_rw_", r"\w{40}"),
+    "Voiceflow": ("VF.", r"(?:[A-Z]{2}\.)?[0-9a-fA-F]{24}\.@{16}"),
     "xAI": ("xai-", r"@{70}"),
-    "JSON Web Token": ("eyJ", r"[\w-]{10,2000}+\.eyJ[\w-]{6,8000}+\.[\w-]{16}"),
+    "Yandex": ("AQVN", r"[\w-]{35}"),
+    "Yandex IAM": ("t1.", r"[\w=-]{20,400}+\.[\w-]{86}"),
 }  # fmt: skip
 #: Formats whose mark is in the middle: a cue, and the whole pattern.
 _MARKED_INSIDE = {
+    "Airtable OAuth": (".v1.", r"@{10,30}+\.v1\.[\w-]{20,400}+\.[0-9a-f]{32}"),
     "Azure client secret": ("q~", r"[\w~.]{3}\dQ~[\w~.-]{31}"),
     "Azure service key": ("jqqj99", r"@{52}JQQJ99@{20}"),
-    "Teams webhook": ("incomingwebhook/", r"IncomingWebhook/[0-9a-f]{32}/"),
+    "MaxMind": ("_mmk", r"@{6}_@{29}_mmk"),
+    "New Relic": ("nral -nrma", r"@{36}NRAL|@{42}-NRMA"),
+    "Tableau": ("==:", r"[\w+/]{22}==:@{32}"),
+    "Teams webhook": ("incomingwebhook/", r"IncomingWebhook/@{32}/"),
+    "Telegram, in a URL": ("/bot", r"bot\d{6,16}:[\w-]{35}"),
     "Terraform Cloud": (".atlasv1.", r"@{14}\.atlasv1\.[\w=-]{60}"),
 }
+
+_LABELS_A_SECRET = names.word_set("sk ak sec secret pat token apikey pri priv")
+_LABELS_AN_ID = names.word_set(
+    """pk id cs req request resp response msg call toolu chatcmpl run job trace span txn order
+    sha1 sha256 sha384 sha512 md5 hash nonce cursor etag kid"""
+)
 
 
 def check(text: str) -> Iterator[Alarm]:
     runs = " ".join(word for word in text.split() if len(word) > 12)
+    if not runs:
+        return
     for prefix, body in _PREFIXES:
         if prefix in runs and _starts_a_token(prefix, runs):
             yield from shapes.check([_shape(prefix.lower(), re.escape(prefix) + body)], text)
     yield from shapes.check(_OTHERS, text)
+    if any(map(_could_be_unlisted, runs.split())):
+        yield from shapes.check([_UNLISTED], text)
+
+
+def _could_be_unlisted(run: str) -> bool:
+    return len(run) > 20 and (run != run.lower() or any(map(str.isdigit, run)))
+
+
+def _is_unlisted_token(match: re.Match[str]) -> bool:
+    """Whether a few short words and a random body make a token, and not an id or a digest."""
+    words = set(re.split("[_-]", match["prefix"].lower()))
+    body = match["body"]
+    if values.is_stand_in(match[0]) or words & names.PUBLIC_KINDS or words & _LABELS_AN_ID:
+        return False
+    if words & _LABELS_A_SECRET or ("live" in words and not values.is_hex(body)):
+        return values.is_random(body)
+    # Ids are mostly shorter than this or stand in a query, and digests are in hex.
+    before = match.string[max(match.start() - 30, 0) : match.start()]
+    is_an_id = len(body) < 30 or values.is_hex(body) or compiled(r"[?&]\w++=$").search(before)
+    return not is_an_id and values.is_random(body)
 
 
 def _starts_a_token(prefix: str, runs: str) -> bool:
@@ -115,8 +192,21 @@ def _starts_a_token(prefix: str, runs: str) -> bool:
 
 def _shape(cues: str, pattern: str) -> Shape:
     spelled = rf"(?a)(?<!@){pattern}[\w-]{{0,200}}".replace("@", "[A-Za-z0-9]")
-    return Shape(VENDOR_TOKEN, cues, spelled, lambda match: not values.is_stand_in(match[0]))
+    return Shape(VENDOR_TOKEN, cues, spelled, _is_real)
+
+
+def _is_real(match: re.Match[str]) -> bool:
+    if match[0].startswith("s."):  # Code has attributes of that length too.
+        return values.is_random(match[0][2:])
+    return not values.is_stand_in(match[0])
 
 
 _PREFIXES = [(prefix, body) for prefixes, body in FORMATS.values() for prefix in prefixes.split()]
 _OTHERS = [_shape(*row) for row in _MARKED_INSIDE.values()]
+_UNLISTED = Shape(
+    VENDOR_TOKEN,
+    "_ -",
+    r"(?a)(?<![\w/.+#@-])(?P<prefix>(?:(?:[a-z]{2,12}+|[A-Z]{2,12}+)\d{0,3}+[_-]){1,3}+)"
+    r"(?P<body>[\w-]{16,400}+)(?![/+@(]|\.[a-z]{2,5}\b)",
+    _is_unlisted_token,
+)
