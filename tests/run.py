@@ -1,6 +1,7 @@
 """Set up .venv and run every check. It needs only Python and git; arguments go to pytest."""
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -23,10 +24,14 @@ STEPS = [
     ["memkit", "validate", "--strict"],
     ["pytest", "--quiet", "--numprocesses=auto", *sys.argv[1:]],
 ]
+# Without npm, the tests that need these are skipped.
+NPM_INSTALL = ["install", "--silent", "--no-save", "--prefix", ".venv", "husky", "prettier"]
 
 if __name__ == "__main__":
     if not PYTHON.parent.is_dir():
         venv.create(CHECKOUT / ".venv", with_pip=True, symlinks=os.name != "nt")
+    if npm := shutil.which("npm"):
+        subprocess.run([npm, *NPM_INSTALL], cwd=CHECKOUT, check=True)
     for step in STEPS:
         print("$", *step, flush=True)
         if code := subprocess.run([PYTHON, "-m", *step], cwd=CHECKOUT).returncode:
