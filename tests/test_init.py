@@ -111,6 +111,19 @@ def test_hooks_go_where_git_will_run_them(repo, tmp_path, layout):
         assert "MISSING  pre-commit hook: npx husky" in repo.run("doctor").out
 
 
+@posix_only
+def test_hooks_that_are_switched_off_or_never_reached_are_reported(repo):
+    repo.run("init")
+    hook = repo.read(".git/hooks/pre-commit")
+    repo.write(".git/hooks/pre-commit", hook.replace("\n", "\nexit 0\n", 1))
+    assert "MISSING  pre-commit hook: move memkit's block" in repo.run("doctor").out
+    repo.git("config", "core.hooksPath", "/dev/null")
+    assert "MISSING  pre-push hook" in repo.run("doctor").out
+    assert "turns hooks off" in repo.run("init").err
+    assert repo.run("init", "--remove").code == 0
+    assert not (repo.root / ".git/hooks/pre-push").exists()
+
+
 def test_the_merge_hook_blocks_what_a_branch_brings(repo):
     repo.commit()
     repo.git("switch", "-qc", "other")

@@ -6,7 +6,7 @@ import sys
 import click
 
 from memkit.cli import findings, options, output
-from memkit.project import Project
+from memkit.project import Project, from_os
 from memkit.upkeep import gates
 from memkit.upkeep.validate import Report, report
 
@@ -20,14 +20,25 @@ def command(hook: str, arguments: tuple[str, ...]) -> None:
     if hook == "github-actions":
         found = _on_github(project, first)
     elif hook == "pre-push":
-        found = report(
-            gates.pushed(project, first, sys.stdin.buffer.read().decode(errors="replace"))
-        )
+        found = report(gates.pushed(project, *_push(project, first)))
     else:
         found = report(gates.in_index(project))
     if found.findings and hook != "github-actions":
         findings.print_text(found)
     output.exit_unless(found.ok)
+
+
+def _push(project: Project, remote: str) -> tuple[str, str]:
+    """The remote, and git's line for each ref. pre-commit and prek give variables instead."""
+    if remote or "PRE_COMMIT_REMOTE_NAME" not in os.environ:
+        return remote, sys.stdin.buffer.read().decode(errors="replace")
+    local, new, theirs, old, remote = (
+        from_os(os.environ.get(f"PRE_COMMIT_{name}", ""))
+        for name in ("LOCAL_BRANCH", "TO_REF", "REMOTE_BRANCH", "FROM_REF", "REMOTE_NAME")
+    )
+    # With a whole history to push, there is no range.
+    new = new or gates.commit_named(gates.repository(project), local)
+    return remote, f"{local} {new} {theirs} {old or '0' * len(new)}\n"
 
 
 def _on_github(project: Project, base: str) -> Report:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import re
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -15,12 +15,16 @@ from memkit.hosts import layouts
 from memkit.hosts.adapters import ADAPTERS
 from memkit.hosts.layouts import LAYOUTS
 from memkit.project import Project, host_skills, template
-from memkit.wiring import pieces
+from memkit.wiring import folders, json_text, pieces
 from memkit.wiring.doctor import Check
+from memkit.wiring.json_text import END, Steps
 from memkit.wiring.pieces import Outcome, Piece
 
 Table = dict[str, Any]
 _SERVER = {"command": "memkit", "args": ["mcp"]}
+_VERSIONED = ("cursor", "copilot")
+# The second space tells a version that we added to the user's file from one of their own.
+_OUR_VERSION = '"version":  1'
 _OURS = "memkit hook "
 _OUR_COMMAND = r"memkit hook \w+ \w+(?: 2>/dev/null \|\| (?:exit 0|echo '\{\}'))?"
 
@@ -38,6 +42,8 @@ def setup(
     if mcp or remove:
         wanted.append(_server(host))
     changes = pieces.apply(project, wanted, remove=remove, dry_run=dry_run)
+    if remove and changes and not dry_run:
+        folders.leave(project)
     notes = [LAYOUTS[host].note, *(["the server needs the `mcp` extra"] if mcp else [])]
     return Outcome(changes, [] if remove else notes)
 
@@ -65,7 +71,9 @@ def _guidance(project: Project, host: str) -> list[Piece]:
         instructions = "AGENTS.md"
     skill = f"{host_skills(host)}/memkit/SKILL.md"
     return [
-        pieces.whole_file("skill", skill, template("SKILL.md"), "written-by: memkit setup"),
+        pieces.reformattable(
+            pieces.whole_file("skill", skill, template("SKILL.md"), "written-by: memkit setup")
+        ),
         _instructions(instructions),
     ]
 
@@ -77,40 +85,58 @@ def _instructions(file: str) -> Piece:
 def _hooks(host: str) -> Piece:
     key = layouts.hooks_key(host)
 
-    def remove(table: Table) -> None:
-        for event, items in list(table.get(key, {}).items()):
-            if isinstance(items, list) and (theirs := _without_ours(items)) != items:
-                _put(table[key], event, theirs)
-                _put(table, key, table[key])
-        if table == {"version": 1}:
-            table.clear()
-
-    def install(table: Table) -> None:
-        if host in ("cursor", "copilot"):
-            table.setdefault("version", 1)
+    def install(text: str) -> str:
+        if host in _VERSIONED:
+            text = _versioned(text)
         for event in ADAPTERS[host].moments:
-            items = table.setdefault(key, {}).setdefault(event, [])
+            items = _table(text).get(key, {}).get(event, [])
             if (ours := layouts.handler(host, event)) not in items:
-                items[:] = [*_without_ours(items), ours]
+                text = json_text.add(text, (key, event, END), ours)
+                text = _without_ours(text, (key, event), items)
+        return text
+
+    def remove(text: str) -> str:
+        left = text
+        for event, items in _table(text).get(key, {}).items():
+            if isinstance(items, list):
+                left = _without_ours(left, (key, event), items)
+        return _unversioned(left) if host in _VERSIONED and left != text else left
 
     return _json_piece("hooks", LAYOUTS[host].hooks, install, remove)
 
 
-def _without_ours(items: list[Table]) -> list[Table]:
-    kept = []
-    for item in items:
-        if item.get("hooks"):
-            if theirs := _without_ours(item["hooks"]):
-                kept.append(item | {"hooks": theirs})
-        elif not re.fullmatch(_OUR_COMMAND, str(item.get("command"))):
-            kept.append(item)
-    return kept
+def _without_ours(text: str, steps: Steps, items: list[Table]) -> str:
+    for index, item in reversed(list(enumerate(items))):
+        if all(map(_is_ours, item.get("hooks") or [item])):
+            text = json_text.drop(text, (*steps, index))
+        else:
+            text = _without_ours(text, (*steps, index, "hooks"), item.get("hooks") or [])
+    return text
 
 
-def _put(table: Table, key: str, value: object) -> None:
-    table[key] = value
-    if not value:
-        del table[key]
+def _is_ours(item: Table) -> bool:
+    return bool(re.fullmatch(_OUR_COMMAND, str(item.get("command"))))
+
+
+def _versioned(text: str) -> str:
+    if _table(text) == {"version": 1}:
+        return f"\n{text}"  # The blank line tells this file from one that we made.
+    if "version" in _table(text):
+        return text
+    added = json_text.add(text, ["version"], 1)
+    return _OUR_VERSION.join(added.rsplit('"version": 1', 1)) if text else added
+
+
+def _unversioned(text: str) -> str:
+    if _OUR_VERSION in text and "version" in _table(text):
+        return json_text.drop(text, ["version"])
+    if _table(text) == {"version": 1}:
+        return text[1:] if text.startswith("\n") else ""
+    return text
+
+
+def _table(text: str) -> Any:
+    return json.loads(text or "{}")
 
 
 def _server(host: str) -> Piece:
@@ -118,20 +144,20 @@ def _server(host: str) -> Piece:
     if file.endswith(".toml"):
         return _toml_server(file)
 
-    def install(table: Table) -> None:
-        table.setdefault("mcpServers", {}).setdefault("memkit", _SERVER)
+    steps = ("mcpServers", "memkit")
 
-    def remove(table: Table) -> None:
-        if table.get("mcpServers", {}).get("memkit") == _SERVER:
-            del table["mcpServers"]["memkit"]
-            _put(table, "mcpServers", table["mcpServers"])
+    def install(text: str) -> str:
+        is_there = "memkit" in _table(text).get("mcpServers", {})
+        return text if is_there else json_text.add(text, steps, _SERVER)
+
+    def remove(text: str) -> str:
+        is_ours = _table(text).get("mcpServers", {}).get("memkit") == _SERVER
+        return json_text.drop(text, steps) if is_ours else text
 
     return _json_piece("MCP server", file, install, remove)
 
 
 def _toml_server(file: str) -> Piece:
-    import tomllib
-
     body = '[mcp_servers.memkit]\ncommand = "memkit"\nargs = ["mcp"]\n'
     block = pieces.block("MCP server", file, body)
 
@@ -147,23 +173,16 @@ def _toml_server(file: str) -> Piece:
 
 
 def _json_piece(
-    what: str, file: str, install: Callable[[Table], None], remove: Callable[[Table], None]
+    what: str, file: str, install: Callable[[str], str], remove: Callable[[str], str]
 ) -> Piece:
-    def edit(change: Callable[[Table], None], text: str) -> str:
+    def edit(change: Callable[[str], str], text: str) -> str:
         try:
-            table = json.loads(text.strip() or "{}")
-            original = copy.deepcopy(table)
-            change(table)
+            return change(text)
         except json.JSONDecodeError as error:
             cause = f"is not plain JSON at line {error.lineno}"
             raise Refused(f"{file} {cause}, so it was left alone; correct it") from None
         except (AttributeError, TypeError):
             raise Refused(f"{file} has a layout that memkit does not know; correct it") from None
-        if table == original:
-            return text
-        indent = re.search(r"\n([ \t]+)", text)
-        dumped = json.dumps(table, indent=indent[1] if indent else 2, ensure_ascii=False)
-        return f"{dumped}\n" if table else ""
 
     return Piece(
         what,

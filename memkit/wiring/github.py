@@ -6,8 +6,6 @@ import json
 import re
 from importlib import metadata
 
-import tomlkit
-
 from memkit import config
 from memkit.errors import Refused
 from memkit.project import SETTINGS, Project, template
@@ -19,7 +17,8 @@ _CHECKLIST = "- [ ] I checked whether the memory diff adds instruction-like text
 _SOURCE = (
     r"(?P<scheme>(?:https?|ssh|git|file)://)(?:(?P<user>[^/]*)@)?(?P<rest>[\w.:/~%+-]+@[\w./+-]+)"
 )
-_OURS = "Set by `memkit init --github`."
+_SPREAD = 'placement = "spread"  # Set by `memkit init --github`.\n'
+_BEFORE = "# Before memkit: "
 
 
 def wiring(project: Project, source: str) -> list[Piece]:
@@ -27,7 +26,9 @@ def wiring(project: Project, source: str) -> list[Piece]:
     mark = workflow.partition("\n")[0]
     checklist = _pull_request_template(project)
     return [
-        pieces.whole_file("workflow", WORKFLOW, workflow.replace("@SOURCE@", source), mark),
+        pieces.reformattable(
+            pieces.whole_file("workflow", WORKFLOW, workflow.replace("@SOURCE@", source), mark)
+        ),
         pieces.block("pull request checklist", checklist, _CHECKLIST, "<!-- {} -->"),
         Piece("spread placement", SETTINGS, _spread, _unspread),
     ]
@@ -70,12 +71,11 @@ def _pull_request_template(project: Project) -> str:
 def _spread(text: str) -> str:
     if config.parse(text.encode()).placement == "spread":
         return text
-    table = tomlkit.parse(text)
-    if "placement" not in table:
-        return f'placement = "spread"  # {_OURS}\n{text}'
-    table["placement"] = "spread"
-    return table.as_string()
+    theirs = re.search(r"""(?m)^[ \t]*["']?placement["']?[ \t]*=""", text)
+    at = theirs.start() if theirs else 0
+    return text[:at] + _SPREAD + (_BEFORE if theirs else "") + text[at:]
 
 
 def _unspread(text: str) -> str:
-    return text.replace(f'placement = "spread"  # {_OURS}\n', "")
+    ours = r"\s*".join(map(re.escape, _SPREAD.split()))
+    return re.sub(rf"(?m)^{ours}\r?(?:\n|\Z)(?:{_BEFORE})?", "", text)

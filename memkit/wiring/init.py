@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import shutil
+import os
+from collections.abc import Iterator
+from pathlib import Path
 
 from memkit.errors import Refused
 from memkit.git import Git
 from memkit.ledger.store import FILES
-from memkit.project import Project
+from memkit.project import TASKS, Project, from_os
+from memkit.text import listed
 from memkit.upkeep.gates import repository
 from memkit.upkeep.merging import CONFLICTED
-from memkit.wiring import git_hooks, github, pieces
+from memkit.wiring import folders, git_hooks, github, ignores, managers, pieces, programs
 from memkit.wiring.pieces import Change, Outcome
 
 ATTRIBUTE = pieces.block(
-    "merge attribute", ".gitattributes", "".join(f"{file} merge=memkit\n" for file in FILES)
+    "merge attribute",
+    ".gitattributes",
+    "".join(f"{file} merge=memkit\n" for file in (*FILES, f"{TASKS}/*.md")),
 )
 
 # When a driver fails, git keeps one side with no markers, and the next `git add` loses the other.
@@ -38,31 +43,67 @@ def init(
 ) -> Outcome:
     git = repository(project)
     hooks = git.hooks_folder()
-    hooks_are_off = hooks.exists() and not hooks.is_dir()
-    if hooks_are_off and not remove:
-        raise Refused(f"core.hooksPath is {hooks}, which turns hooks off; unset it")
+    if hooks.exists() and not hooks.is_dir() and not remove:
+        raise Refused(f"core.hooksPath is {from_os(str(hooks))}, which turns hooks off; unset it")
     source = github.requirement(source) if for_github and not remove else ""
-    committed = [ATTRIBUTE, *(github.wiring(project, source) if for_github or remove else ())]
+    committed = [
+        ATTRIBUTE,
+        *(github.wiring(project, source) if for_github or remove else ()),
+        *ignores.allow_list(git, remove=remove),
+        *ignores.formatter_wiring(project, remove=remove),
+        *managers.wiring(project, remove=remove),
+    ]
     changes = pieces.apply(project, committed, remove=remove, dry_run=dry_run)
+    to_commit = listed([change.file for change in changes])
     changes += driver(git, remove=remove, dry_run=dry_run)
-    changes += [] if hooks_are_off else git_hooks.wire(git, remove=remove, dry_run=dry_run)
+    changes += (git_hooks.unwire if remove else git_hooks.wire)(git, dry_run=dry_run)
     if remove:
+        if changes and not dry_run:
+            folders.leave(project)
         return Outcome(changes, [])
     notes = {
         'placement = "spread" is on: GitHub runs no merge driver, so `note` will put each entry'
         " at a place chosen by its title, where pull requests seldom collide": for_github,
         "GitHub cannot reach a file:// URL; give --from a public one": "file://" in source,
-        "memkit is not on PATH, so git will skip the hooks and the driver": not shutil.which(
-            "memkit"
+        f"core.hooksPath is {from_os(str(hooks))}, so every repository that uses it gets the"
+        " hooks": git.setting("core.hooksPath") and not project.name(hooks),
+        "where CI runs the hook manager, it needs memkit too": any(
+            change.what == managers.WHAT for change in changes
         ),
-        f"core.hooksPath is {hooks}, so every repository that uses it gets the hooks": (
-            git.setting("core.hooksPath") and not project.name(hooks)
-        ),
-        "commit .gitattributes; each clone runs `memkit init` once, for the driver and hooks": any(
-            change.what == ATTRIBUTE.what for change in changes
+        f"commit {to_commit}; each clone runs `memkit init` once, for the driver and hooks": (
+            to_commit
         ),
     }
-    return Outcome(changes, [note for note, applies in notes.items() if applies])
+    applying = [note for note, applies in notes.items() if applies]
+    return Outcome(changes, [*applying, *_path_notes(), *(() if dry_run else _steps_left(git))])
+
+
+def _path_notes() -> Iterator[str]:
+    found, environment = programs.found("memkit"), os.environ.get("VIRTUAL_ENV")
+    if not found:
+        yield (
+            "memkit is not on PATH, or only for this run, so git will skip the hooks and the"
+            f" driver: {programs.INSTALL}"
+        )
+    elif environment and all(path.is_relative_to(Path(environment)) for path in found):
+        yield "memkit is on PATH only in this virtual environment; outside it, git skips the hooks"
+
+
+def _steps_left(git: Git) -> Iterator[str]:
+    for hook in managers.HOOKS:
+        path = git.hooks_folder() / hook
+        if fix := git_hooks.obstacle(git, hook):
+            yield f"the {hook} hook will not run yet: {fix}"
+        elif (manager := managers.owner(path)) and not managers.reaches(git.project, path):
+            yield (
+                f"{manager.name} may erase the {hook} hook, since memkit could not edit its"
+                f" configuration; have it run `memkit git-hook {hook}`"
+            )
+    for name, fix in ignores.formatters(git.project):
+        if fix:
+            yield f"{name} can damage memory: {fix}"
+    if ignored := ignores.ignored(git):
+        yield f"git ignores {min(ignored)}; `git check-ignore -v {min(ignored)}` says why"
 
 
 def driver(git: Git, *, remove: bool, dry_run: bool) -> list[Change]:

@@ -5,24 +5,22 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memkit import lint
+from memkit import files, lint
 from memkit.errors import Refused
 from memkit.project import Project
-from memkit.text import (
-    decode_stored,
-    in_style_of,
-    lines,
-    normalised,
-)
+from memkit.text import BOM, decode_stored, in_style_of, lines, normalised
 from memkit.transaction import Draft, transact
+from memkit.wiring import folders
 
 
 class Piece(NamedTuple):
     what: str
     file: str
-    #: Both take and give text with LF line endings. Empty text means no file.
+    #: Both take and give text with LF line endings, unless the file mixes them. Empty text
+    #: means no file.
     install: Callable[[str], str]
     remove: Callable[[str], str]
     executable: bool = False
@@ -49,29 +47,82 @@ def apply(
     """Make every edit, or none."""
 
     def plan(draft: Draft) -> list[Change]:
-        edits = (_edit(draft, piece, piece.remove if remove else piece.install) for piece in pieces)
+        edits = (_edit(draft, piece, remove) for piece in pieces)
         return [change for change in edits if change]
 
     changes = transact(project, plan, dry_run=True)
-    return transact(project, plan) if changes and not dry_run else changes
+    if dry_run or not changes:
+        return changes
+    empty = set() if remove else folders.empty_above(project, (change.file for change in changes))
+    changes = transact(project, plan)
+    folders.remember(project, empty)
+    folders.tidy(project, (change.file for change in changes if change.action == "deleted"))
+    return changes
 
 
-def _edit(draft: Draft, piece: Piece, edit: Callable[[str], str]) -> Change | None:
+def _edit(draft: Draft, piece: Piece, remove: bool) -> Change | None:
     name = _followed(draft.project, piece.file)
-    stored = decode_stored(draft.read(name) or b"", name)
+    data = draft.read(name)
+    stored = decode_stored(data or b"", name)
     old = normalised(stored)
-    new = edit(old)
-    if new == old:
+    # What the file's line endings and byte-order mark will be taken from.
+    style = "" if piece.executable and not remove else stored
+    if is_mixed := bool(style) and in_style_of(stored, old) != stored:
+        old = stored.removeprefix(BOM)
+    new = _removed(piece, old) if remove else _installed(piece, None if data is None else old)
+    text = stored.removesuffix(old) + (new or "") if is_mixed else in_style_of(style, new or "")
+    written = None if new is None else text.encode()
+    if written == data or (remove and new == old):
         return None
-    text = in_style_of(stored, new)
-    draft.write(name, text.encode() if new else None)
+    draft.write(name, written)
     if piece.executable:
         draft.executable.add(name)
-    action = "changed" if old and new else "created" if new else "deleted"
+    action = "created" if data is None else "deleted" if new is None else "changed"
     # With no context, and screened: the user's own lines may hold credentials.
-    rows = list(difflib.unified_diff(lines(old), lines(new), n=0))[2:]
+    rows = list(difflib.unified_diff(lines(old), lines(new or ""), n=0))[2:]
     diff = "".join(f"{lint.shown(row.rstrip())}\n" for row in rows if not row.startswith("@@"))
-    return Change(piece.what, draft.project.name(name) or name, action, diff)
+    return Change(piece.what, draft.project.name(draft.project.path(name)) or name, action, diff)
+
+
+def _installed(piece: Piece, old: str | None) -> str:
+    """A file that was there but blank gets a blank line after ours, so that it will stay."""
+    if old is None or old.strip():
+        return piece.install(old or "")
+    return f"{piece.install('')}\n{old}"
+
+
+def _removed(piece: Piece, old: str) -> str | None:
+    """None if the file was all ours."""
+    if not old.strip():
+        return old
+    ours = f"{old.rstrip()}\n"
+    if piece.remove(ours):
+        return piece.remove(old)
+    return old[len(ours) + 1 :] if old.startswith(f"{ours}\n") else None
+
+
+def text_of(project: Project, name: str) -> str:
+    """Another tool's file, to look in. Empty if it is missing or cannot be read."""
+    with suppress(Refused):
+        return normalised(_stored(project, name))
+    return ""
+
+
+def is_editable(project: Project, name: str) -> bool:
+    """Whether it is a text file that belongs to the project."""
+    with suppress(Refused):
+        _stored(project, name)
+        return project.has(name)
+    return False
+
+
+def _stored(project: Project, name: str) -> str:
+    return decode_stored(files.read(project, _followed(project, name)) or b"", name)
+
+
+def gist(text: str) -> str:
+    """What a formatter leaves as it is."""
+    return re.sub(r"""[\s\\'"*_-]""", "", text)
 
 
 def _followed(project: Project, name: str) -> str:
@@ -88,11 +139,13 @@ def block(what: str, file: str, body: str, comment: str = "# {}", **options: Any
     """Lines of ours, between markers, at the end of a file of the user's."""
     begin, end = comment.format("memkit: begin"), comment.format("memkit: end")
     wanted = f"{begin}\n{body}{end}\n"
-    present = re.compile(rf"(?ms)^{re.escape(begin)}\n.*?^{re.escape(end)}(?:\n|\Z)")
+    present = re.compile(
+        rf"(?ms)^[ \t]*{re.escape(begin)}\s*?\n.*?{re.escape(end)}[ \t\r]*(?:\n|\Z)"
+    )
 
     def install(text: str) -> str:
-        if present.search(text):
-            return present.sub(lambda _: wanted, text, count=1)
+        if match := present.search(text):
+            return text if gist(match[0]) == gist(wanted) else text.replace(match[0], wanted, 1)
         if begin in text:
             raise Refused(f"{file} has memkit's begin marker and no end marker; remove that line")
         # One line break is always added, so that removing the block restores the same bytes.
@@ -114,8 +167,18 @@ def whole_file(what: str, file: str, text: str, mark: str) -> Piece:
     """A file that is all ours, as long as it holds `mark`."""
 
     def install(old: str) -> str:
-        if old and mark not in old:
+        if old and mark not in normalised(old):
             raise Refused(f"{file} exists and is not memkit's; rename it, and run this again")
         return text
 
-    return Piece(what, file, install, lambda old: "" if mark in old else old)
+    return Piece(what, file, install, lambda old: "" if mark in normalised(old) else old)
+
+
+def reformattable(piece: Piece) -> Piece:
+    """A whole file that is left as a formatter made it, unless that broke its first line."""
+
+    def install(old: str) -> str:
+        new = piece.install(old)
+        return old if (gist(old), lines(old)[:1]) == (gist(new), lines(new)[:1]) else new
+
+    return piece._replace(install=install)

@@ -1,0 +1,116 @@
+"""`--remove` gives back the user's bytes and folders."""
+
+import json
+import random
+
+import pytest
+
+from memkit.hosts import NAMES
+from memkit.hosts.layouts import LAYOUTS, hooks_key
+from memkit.hosts.setup import checks, setup
+from memkit.project import Project
+from memkit.wiring.init import init
+from tests.support import SETTINGS, Repo, posix_only
+from tests.tools import snapshot
+
+SOURCE = "https://example.com/memkit.git@v1"
+
+
+def spelled(value, chance):
+    """JSON with any spacing, line endings and escapes."""
+
+    def gap():
+        return chance.choice(["", "", " ", "\n", "\r\n\t", "\n\n  "])
+
+    if isinstance(value, dict):
+        items = [f'"{key}"{gap()}:{gap()}{spelled(item, chance)}' for key, item in value.items()]
+    elif isinstance(value, list):
+        items = [spelled(item, chance) for item in value]
+    else:
+        return json.dumps(value, ensure_ascii=chance.random() < 0.5)
+    inside = ",".join(gap() + item + gap() for item in items) or gap()
+    return f"{{{inside}}}" if isinstance(value, dict) else f"[{inside}]"
+
+
+def documents(host, chance):
+    event = {"gemini": "BeforeTool", "cursor": "preToolUse", "copilot": "preToolUse"}
+    event, key = event.get(host, "PreToolUse"), hooks_key(host)
+    theirs = {"hooks": [{"command": 'é😀 "]}, \\'}]}
+    yield from ("", " \n", "\ufeff", "{}")
+    for table in (
+        {},
+        {"version": 1},
+        {key: {}, "mcpServers": {}},
+        {"version": 1, key: {event: []}},
+        {key: {event: [theirs, {"hooks": []}]}, "mcpServers": {"a": {"b": [1.50, 2]}}},
+    ):
+        yield chance.choice(["", "\ufeff"]) + spelled(table, chance) + chance.choice(["", "\n\n"])
+        yield json.dumps(table, indent=chance.choice([None, 4, "\t"])).replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("host", NAMES)
+def test_json_in_any_formatting_comes_back(repo, host):
+    project, layout = Project.find(repo.root), LAYOUTS[host]
+    names = [name for name in (layout.hooks, layout.mcp) if name.endswith(".json")]
+    for text in documents(host, random.Random(host)):
+        for name in names:
+            repo.write(name, text)
+        setup(project, host, mcp=True)
+        assert [check.ok for check in checks(project)].count(True) == 1
+        assert all("memkit" in str(json.loads(repo.read(name).encode())) for name in names)
+        setup(project, host, remove=True)
+        assert [repo.read(name) for name in names] == [text] * len(names)
+
+
+@pytest.mark.parametrize("text", ["", "\n", "\ufeff", "# a\r\n# b\n# c\r\n", "# a\n\n\n", "# a"])
+def test_text_files_come_back(repo, text):
+    project = Project.find(repo.root)
+    for name in (".gitattributes", "AGENTS.md", SETTINGS, ".prettierignore", "lefthook.yml"):
+        repo.write(name, text)
+    (repo.root / ".meowkit/local").mkdir()
+    before = snapshot(repo)
+    init(project, for_github=True, source=SOURCE)
+    setup(project, "codex", mcp=True)
+    init(project, remove=True)
+    setup(project, "codex", remove=True)
+    assert snapshot(repo) == before
+
+
+def test_nothing_is_left_in_a_bare_project(repo):
+    before = snapshot(repo)
+    for command in (["init", "--github", "--from", SOURCE], ["setup", "claude"]):
+        assert repo.run(*command).code == 0
+    for command in (["init"], ["setup", "claude"]):
+        assert repo.run(*command, "--remove").code == 0
+    assert snapshot(repo) == before
+
+
+@posix_only
+@pytest.mark.parametrize("script", ["", "#!/bin/sh\n", "#!/bin/bash\n", "#!/bin/sh\n\n# Later"])
+def test_a_hook_that_does_nothing_comes_back(repo, script):
+    repo.write(".git/hooks/pre-commit", script).chmod(0o755)
+    before = snapshot(repo)
+    for remove in (False, True):
+        assert init(Project.find(repo.root), remove=remove).changes
+    assert snapshot(repo) == before
+
+
+def test_a_teammate_can_undo_it(repo, tmp_path):
+    theirs = {
+        SETTINGS: "max_lines = 9\n  placement='append' # Ours",
+        ".claude/settings.json": '{"hooks": {}}',
+        "CLAUDE.md": "",
+    }
+    for name, text in theirs.items():
+        repo.write(name, text)
+    repo.run("init", "--github", "--from", SOURCE)
+    repo.run("setup", "claude")
+    assert '\nplacement = "spread"' in repo.read(SETTINGS)
+    repo.commit()
+    repo.git("clone", "-q", ".", str(tmp_path / "clone"))
+    clone = Repo(tmp_path / "clone")
+    clone.run("init", "--remove")
+    clone.run("setup", "claude", "--remove")
+    clone.git("add", "-A")
+    assert {name: clone.read(name) for name in clone.git("ls-files").split()} == theirs
+    assert not (clone.root / ".github").exists()
