@@ -37,7 +37,9 @@ def failure(project: Project, command: str, seconds: float = DEFAULT_SECONDS) ->
 
 def _kill_with_children(pid: int) -> None:
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+        # By its bare name, Windows would look for it in the current folder first.
+        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True)
     else:
         with suppress(ProcessLookupError):
             os.killpg(pid, signal.SIGKILL)

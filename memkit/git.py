@@ -5,19 +5,25 @@ from __future__ import annotations
 import io
 import os
 import subprocess
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memkit import files
+from memkit import files, programs
 from memkit.errors import GitFailed
 from memkit.project import HOME, Project, to_os
 from memkit.text import one_line
 
-# Keep a user's settings out of what we parse, and a partial clone off the network.
-_OPTIONS = ("-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "color.ui=false")
-_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+# Keep a user's settings out of what we parse.
+_SETTINGS = ("log.showSignature", "log.follow", "color.ui", "core.quotePath")
+_OPTIONS = [word for key in _SETTINGS for word in ("-c", f"{key}=false")]
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# Keep a partial clone off the network. An older git knows only the second of these.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _OUTSIDE_HOME = ("--", ".", f":(exclude){HOME}")
 
 
@@ -39,27 +45,55 @@ class Stored(NamedTuple):
         return self.mode.startswith("100")
 
 
+class Change(NamedTuple):
+    """A path that a commit holds differently from each of its parents. None where it is absent."""
+
+    after: Stored | None
+    before: list[Stored | None]
+
+
 class Git:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, may_fetch: bool = False) -> None:
+        """`may_fetch` lets git download what a partial clone has left on its remote."""
         self.project = project
+        self.may_fetch = may_fetch
+
+    def _start(self, arguments: Sequence[str], errors: int) -> subprocess.Popen[bytes]:
+        environment = os.environ | _ENVIRONMENT | ({} if self.may_fetch else _OFFLINE)
+        environment["PATH"] = os.pathsep.join(programs.folders())  # git starts programs too.
+        try:
+            return subprocess.Popen(
+                [programs.locate("git"), *_OPTIONS, *map(to_os, arguments)],
+                cwd=self.project.root,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        except OSError as error:
+            raise GitFailed(f"cannot run git: {error.strerror}; is it on PATH?") from error
 
     def run(
         self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)
     ) -> subprocess.CompletedProcess[bytes]:
-        try:
-            done = subprocess.run(
-                ["git", *_OPTIONS, *map(to_os, arguments)],
-                cwd=self.project.root,
-                env=os.environ | _ENVIRONMENT,
-                input=stdin,
-                capture_output=True,
-            )
-        except OSError as error:
-            raise GitFailed(f"cannot run git: {error.strerror}; is it on PATH?") from error
-        if done.returncode not in ok:
-            complaint = one_line(done.stderr.decode(errors="replace"))
+        with self._start(arguments, subprocess.PIPE) as process:
+            output, errors = process.communicate(stdin)
+        if process.returncode not in ok:
+            complaint = one_line(errors.decode(errors="replace"))
             raise GitFailed(f"git {arguments[0]} failed: {complaint}")
-        return done
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+    def _stream(self, *arguments: str) -> Iterator[str]:
+        """Lines as git prints them, for a reader that may not need them all."""
+        with self._start(arguments, subprocess.DEVNULL) as process:
+            try:
+                for row in process.stdout or ():
+                    yield row.decode(errors="surrogateescape")
+            except GeneratorExit:
+                process.kill()
+                raise
+        if process.returncode:
+            raise GitFailed(f"git {arguments[0]} failed")
 
     def text(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> str:
         output = self.run(*arguments, stdin=stdin, ok=ok).stdout
@@ -89,6 +123,16 @@ class Git:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
+    def shallow_edge(self) -> list[str]:
+        """The oldest commits that a shallow clone fetched."""
+        path = self.project.path(self.text("rev-parse", "--git-path", "shallow"))
+        return path.read_text("ascii").split() if path.exists() else []
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return bool(self.text("config", "--get-regexp", keys, ok=(0, 1)))
+
     def worktrees(self) -> list[Path]:
         rows = self.text("worktree", "list", "--porcelain").split("\n")
         return [Path(to_os(row[9:])) for row in rows if row.startswith("worktree ")]
@@ -105,8 +149,15 @@ class Git:
         return self.project.path(self.text("rev-parse", "--git-path", "hooks")).resolve()
 
     def default_branch(self) -> str | None:
-        names = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-        return next((name for name in names if self.commit(name)), None)
+        """The branch that a remote's HEAD names, or else one with a name that is usual for it."""
+        options = ("--format=%(refname:lstrip=2) %(symref:lstrip=2)", "refs/heads", "refs/remotes")
+        rows = map(str.split, self.text("for-each-ref", *options).splitlines())
+        branches = {row[0]: row[-1] for row in rows}
+        places = [*(f"{remote}/" for remote in ("origin", *self.text("remote").split())), ""]
+        rarer = (self.setting("init.defaultBranch"), "trunk", "develop")
+        ranks = (("HEAD",), ("main", "master"), rarer)
+        names = (place + name for rank in ranks for place in places for name in rank)
+        return next((branches[name] for name in names if name in branches), None)
 
     # The index
 
@@ -178,44 +229,77 @@ class Git:
         done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
         return done.stdout if done.returncode == 0 else None
 
-    def tree(self, commit: str, folder: str) -> list[Stored]:
-        rows = self._records("ls-tree", "-r", "-z", commit, folder)
+    def tree(self, commit: str, paths: Iterable[str]) -> list[Stored]:
+        rows = self._records("ls-tree", "-r", "-z", commit, "--", *map(_literal, paths))
         return [Stored(name, mode, blob) for (mode, _, blob), name in rows]
 
     def blobs(self, ids: Sequence[str], limit: int) -> dict[str, bytes | None]:
         """Contents by id; None for one of more than `limit` bytes, which is not read."""
         if not ids:
             return {}
-        listing = self.text("cat-file", "--batch-check", stdin="\n".join(ids).encode())
+        if self.may_fetch and self._is_partial:
+            # To pack them, git fetches those that it lacks in one request. `cat-file` makes many.
+            self.run("pack-objects", "--stdout", "--window=0", stdin=_rows(ids))
+        listing = self.text("cat-file", "--batch-check", stdin=_rows(ids))
         if " missing" in listing:
             raise GitFailed("this partial clone lacks some of memkit's files; fetch them")
         sizes = {row.split()[0]: int(row.split()[2]) for row in listing.split("\n")}
         wanted = [name for name in ids if sizes[name] <= limit]
-        stream = io.BytesIO(
-            self.run("cat-file", "--batch", stdin="\n".join(wanted).encode()).stdout
-        )
+        stream = io.BytesIO(self.run("cat-file", "--batch", stdin=_rows(wanted)).stdout)
         found: dict[str, bytes | None] = dict.fromkeys(ids)
         for name in wanted:
             stream.readline()
             found[name] = stream.read(sizes[name] + 1)[:-1]
         return found
 
-    def mentions(self, word: str, *, in_index: bool = False) -> bool:
-        """Whether the working tree, apart from memory, holds `word`."""
+    def mentioned(self, words: Collection[str], *, in_index: bool = False) -> set[str]:
+        """Those of `words` that the working tree holds, apart from memory."""
         where = "--cached" if in_index else "--untracked"
-        options = ("--quiet", where, "--fixed-strings", "--word-regexp", "-e", word)
-        return self.run("grep", *options, *_OUTSIDE_HOME, ok=(0, 1)).returncode == 0
+        search = (where, "--text", "--extended-regexp", "--word-regexp", "-f", "-")
+        form = ("--only-matching", "-h", "--no-line-number", "--no-column", "--no-color")
+        pattern = _rows(["|".join(words)])
+        found = self.text("grep", *search, *form, *_OUTSIDE_HOME, stdin=pattern, ok=(0, 1))
+        return set(words).intersection(found.split())
 
     # History
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self.text("merge-base", one, other, ok=(0, 1)) or None
 
-    def commits_touching(self, folder: str, tip: str, known: Sequence[str]) -> list[list[str]]:
+    def commits_touching(
+        self, paths: Iterable[str], tip: str, known: Sequence[str]
+    ) -> list[list[str]]:
         """Oldest first, each followed by its parents. Those on side branches count too."""
         options = ("--format=%H %P", "--full-history", "--topo-order", "--reverse")
-        rows = self.text("log", *options, tip, "--not", *known, "--", folder)
+        rows = self.text("log", *options, tip, "--not", *known, "--", *map(_literal, paths))
         return [row.split() for row in rows.splitlines()]
+
+    def changes(self, commits: Iterable[str], folder: str) -> dict[str, list[Change]]:
+        """By commit, what it changed under `folder`."""
+        options = ("-c", "--root", "--no-renames", "--ignore-submodules=none", "--", folder)
+        found: dict[str, list[Change]] = {}
+        for commit, columns, (name,) in self._diffs(commits, *options):
+            count = len(columns) // 2
+            *before, after = (
+                Stored(name, mode, blob) if int(mode) else None
+                for mode, blob in zip(columns[:count], columns[count:-1], strict=True)
+            )
+            found.setdefault(commit, []).append(Change(after, before))
+        return found
+
+    def _diffs(
+        self, commits: Iterable[str], *options: str
+    ) -> Iterator[tuple[str, list[str], list[str]]]:
+        """For each path in each commit's raw diff: the commit, the columns and the names."""
+        form = ("--stdin", "-r", "-z", "--raw", "--no-abbrev")
+        items = iter(self._items("diff-tree", *form, *options, stdin=_rows(commits)))
+        commit = ""
+        for item in items:
+            if item.startswith(":"):
+                columns = item.lstrip(":").split()
+                yield commit, columns, list(islice(items, 2 if columns[-1][0] == "R" else 1))
+            else:
+                commit = item
 
     def reaches_shallow_edge(self, tip: str, known: Sequence[str]) -> bool:
         roots = ("rev-list", "--max-parents=0", tip, "--not", *known, "--")
@@ -224,31 +308,72 @@ class Git:
     def changed_between(self, old: str, new: str) -> list[str]:
         return self._items("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
 
-    def once_mentioned(self, word: str) -> bool:
-        options = ("-1", "--format=%H", "--no-renames", "--no-textconv", f"-S{word}")
-        return bool(self.text("log", *options, "HEAD", *_OUTSIDE_HOME))
+    def once_mentioned(self, words: Collection[str]) -> set[str]:
+        """Those of `words` that the code has held at some time."""
+        unseen = set(words)
+        for _, row in self._changed_rows(words, "HEAD", *_OUTSIDE_HOME):
+            unseen -= {word for word in unseen if word in row}
+            if not unseen:
+                break
+        return set(words) - unseen
 
-    def only_other_branches_mention(self, word: str, name: str) -> bool:
-        options = ("log", "-1", "--format=%H", "--no-textconv", f"-S{word}")
-        ours = self.text(*options, "HEAD", "--", _literal(name))
-        return not ours and bool(self.text(*options, "--all", "--", _literal(name)))
+    def once_held(self, revision: str, pairs: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Those pairs of a file and a word in which the file has held the word at some time."""
+        words: dict[str, list[str]] = {}
+        for name, word in pairs:
+            words.setdefault(name, []).append(word)
+        found: set[tuple[str, str]] = set()
+        scope = (revision, "--", *map(_literal, words))
+        for name, row in self._changed_rows({word for _, word in pairs}, *scope) if pairs else ():
+            found.update((name, word) for word in words.get(name, ()) if word in row)
+            if len(found) == len(pairs):
+                break
+        return found
+
+    def _changed_rows(self, words: Iterable[str], *scope: str) -> Iterator[tuple[str, str]]:
+        """The file and text of each line that was added or removed along with one of `words`."""
+        search = (f"-G{'|'.join(words)}", "--text", "--no-renames", "--no-textconv")
+        form = ("--format=", "--unified=0", "--no-prefix", "--no-ext-diff", "--no-color")
+        marks = ("--output-indicator-new=>", "--output-indicator-old=>")
+        name = ""
+        for row in self._stream("log", *search, *form, *marks, *scope):
+            if row.startswith("diff --git "):
+                twice = row.removeprefix("diff --git ")
+                name = twice[: len(twice) // 2 - 1]
+            elif row.startswith(">"):
+                yield name, row
 
     def paths_in_history(self, revision: str) -> set[str]:
         """Every path that a commit reachable from `revision` has touched."""
         options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AD")
         return {name.lstrip("\n") for name in self._items("log", *options, revision, "--")}
 
-    def renames_away(self, name: str) -> dict[str, str]:
-        """Old name to new, for each rename in the change that last removed `name`."""
+    def paths_at_head(self) -> set[str]:
+        """Files and folders."""
+        return set(self._items("ls-tree", "-r", "-t", "-z", "--name-only", "HEAD"))
+
+    def last_removals(self) -> dict[str, str]:
+        """By path, the latest commit that removed that file, or a file in that folder."""
+        options = ("-z", "--format=%x01%H", "--name-only", "--no-renames", "--diff-filter=D")
+        found: dict[str, str] = {}
+        for record in self.text("log", *options, "HEAD", "--").split("\x01")[1:]:
+            commit, *names = record.split("\0")
+            for name in (name.lstrip("\n") for name in names):
+                while name and name not in found:
+                    found[name] = commit
+                    name = name.rpartition("/")[0]
+        return found
+
+    def renames(self, commits: Iterable[str]) -> dict[str, dict[str, str]]:
+        """By commit, old name to new."""
+        found: dict[str, dict[str, str]] = {}
+        for commit, _, (old, new) in self._diffs(commits, "--find-renames", "--diff-filter=R"):
+            found.setdefault(commit, {})[old] = new
+        return found
+
+    def uncommitted_renames(self) -> dict[str, str]:
         options = ("-z", "--name-status", "--find-renames", "--diff-filter=R")
-        if self.text("ls-tree", "HEAD", "--", _literal(name)):
-            items = self._items("diff-index", *options, "HEAD", "--")
-        else:
-            search = ("-1", "--format=%H", "--no-renames", "--diff-filter=D", "HEAD")
-            commit = self.text("log", *search, "--", _literal(name))
-            if not commit:
-                return {}
-            items = self._items("diff-tree", "-r", "--no-commit-id", *options, commit, "--")
+        items = self._items("diff-index", *options, "HEAD", "--")
         return dict(zip(items[1::3], items[2::3], strict=True))
 
     def commits_since(self, day: date) -> Iterator[Commit]:
@@ -266,11 +391,17 @@ class Git:
         return bool(self.text("rev-list", "-1", f"--before={day}", "HEAD", "--"))
 
     def line_dates(self, name: str) -> list[date]:
-        """When each line of a working file was written. Empty if git does not have the file."""
-        rows = self.text("blame", "-w", "-M", "--line-porcelain", "--", name, ok=(0, 128))
+        """When each line of a working file was written. Empty if git cannot say."""
+        rows = ""
+        with suppress(GitFailed):
+            rows = self.text("blame", "-w", "-M", "--line-porcelain", "--", name)
         times = (row.split()[1] for row in rows.split("\n") if row.startswith("author-time "))
         return [date.fromtimestamp(int(time)) for time in times]
 
 
 def _literal(name: str) -> str:
     return f":(literal){name}"
+
+
+def _rows(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()

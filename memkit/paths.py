@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from memkit.errors import GitFailed
@@ -13,31 +13,60 @@ from memkit.project import Project
 FILE, GLOB, FOLDER = 3.0, 2.0, 1.0
 
 
+class PathIndex:
+    """Many paths, for asking again and again which of them a citation covers."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = list(names)
+        self._by_piece: dict[str, list[str]] = {}
+        for name in self._names:
+            for piece in set(name.split("/")):
+                self._by_piece.setdefault(piece, []).append(name)
+
+    def covered_by(self, path: str, *, from_root: bool = False) -> Iterator[str]:
+        plain = (piece for piece in path.split("/") if set(piece).isdisjoint("*?[]{}"))
+        groups = () if "{" in path else (self._by_piece.get(piece, []) for piece in plain)
+        rarest = min(groups, key=len, default=self._names)
+        return (name for name in rarest if covers(path, name, from_root=from_root))
+
+
 def closeness(project: Project, entry: Entry, names: Sequence[str]) -> float:
     """How exactly Source or Apply when covers any of these paths; 0 if neither does."""
+    return max(_scores(project, entry, names).values(), default=0)
+
+
+def covered(project: Project, entry: Entry, names: Sequence[str]) -> list[str]:
+    """Those of the paths that Source or Apply when covers."""
+    return [name for name, score in _scores(project, entry, names).items() if score]
+
+
+def _scores(project: Project, entry: Entry, names: Sequence[str]) -> dict[str, float]:
     text = f"{entry.source}\n{entry.apply_when}"
     if "." in names:
-        return FOLDER if any(cited.path for cited in citations(text)) else 0
-    pieces = {piece for name in names for piece in name.split("/")}
+        return {".": FOLDER} if any(cited.path for cited in citations(text)) else {}
+    pieces = set("/".join(names).split("/")) if names else set()
     if "*" not in text and "{" not in text and not any(piece in text for piece in pieces):
-        return 0
+        return {}
     # A list item such as `migrations` can name a folder without looking like a path.
     folders = [Citation(item) for item in _items(text) if item in pieces and project.has(item)]
-    cited = [*(item for item in citations(text) if item.path), *folders]
-    return max((_closeness(project, item, name) for item in cited for name in names), default=0)
+    scores = dict.fromkeys(names, 0.0)
+    for cited in (*(item for item in citations(text) if item.path), *folders):
+        # What starts at the root means that one alone: `README.md` is not `docs/README.md`.
+        from_root = project.has(cited.path.partition("/")[0])
+        for name in names:
+            if score := _closeness(cited, name, from_root):
+                scores[name] = max(scores[name], score)
+    return scores
 
 
 def _items(text: str) -> list[str]:
     return [item.strip(" `") for item in text.replace("\n", ",").split(",")]
 
 
-def _closeness(project: Project, cited: Citation, name: str) -> float:
+def _closeness(cited: Citation, name: str, from_root: bool) -> float:
     if covers(name, cited.path, from_root=True):  # The very file, or a folder that holds it.
         return FILE if name == cited.path else FOLDER
-    if not covers(cited.path, name):
-        return 0
-    # What starts at the root means that one alone: `README.md` is not `docs/README.md`.
-    if project.has(cited.path.partition("/")[0]) and not covers(cited.path, name, from_root=True):
+    if not covers(cited.path, name, from_root=from_root):
         return 0
     if cited.is_glob:
         return GLOB

@@ -5,19 +5,26 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 
 from memkit import usage
-from memkit.git import Git
-from memkit.ledger.citations import citations, covers
+from memkit.errors import GitFailed
+from memkit.git import Commit, Git
+from memkit.ledger.citations import citations
 from memkit.ledger.entry import Entry
+from memkit.paths import PathIndex
 from memkit.project import Project
 from memkit.search.everyday import STOP_WORDS
 from memkit.search.words import keywords
 
 RECENT_DAYS = 90
+_SHALLOW = (
+    "this shallow clone lacks recent commits, so nothing is called unused;"
+    " run `git fetch --unshallow`"
+)
 
 
 class Activity:
@@ -26,15 +33,15 @@ class Activity:
         self.git = Git(project)
         self.since = today - timedelta(RECENT_DAYS)
         self._line_dates: dict[str, list[date]] = {}
+        self._by_citation: dict[str, set[int]] = {}
 
     def written(self, entry: Entry) -> date | None:
         """The entry's date, or else the day on which git got its heading."""
         if entry.date:
             return date.fromisoformat(entry.date)
         if entry.file not in self._line_dates:
-            self._line_dates[entry.file] = (
-                self.git.line_dates(entry.file) if self._has_history else []
-            )
+            lines = self.git.line_dates(entry.file) if self.project.in_git else []
+            self._line_dates[entry.file] = lines
         dates = self._line_dates[entry.file]
         return dates[entry.line - 1] if entry.line <= len(dates) else None
 
@@ -43,38 +50,52 @@ class Activity:
 
     def recent_commits(self, entry: Entry) -> int:
         """How many recent commits touch the entry's sources or use one of its keywords."""
-        by_word, by_path = self._recent
+        by_word, _ = self._recent
         found: set[int] = set()
         for cited in citations(entry.source):
-            found.update(*(by_path[name] for name in by_path if covers(cited.path, name)))
-            if not cited.path:
-                found |= _using(by_word, cited.symbol)
+            found |= self._touching(cited.path) if cited.path else _using(by_word, cited.symbol)
         for phrase in _phrases(entry.apply_when or entry.title):
             found |= _using(by_word, phrase)
         return len(found)
 
-    @cached_property
-    def is_complete(self) -> bool:
-        """False in a shallow clone that lacks some of the recent commits."""
-        if not self._has_history or not self.git.is_shallow():
-            return True
-        return self.git.has_commit_before(self.since)
+    def _touching(self, path: str) -> set[int]:
+        if path not in self._by_citation:
+            _, by_path = self._recent
+            names = self._recent_paths.covered_by(path)
+            self._by_citation[path] = {number for name in names for number in by_path[name]}
+        return self._by_citation[path]
+
+    @property
+    def gap(self) -> str:
+        """A warning if some of the recent commits cannot be seen; else empty."""
+        return self._commits[1]
 
     @cached_property
-    def _has_history(self) -> bool:
-        return self.project.in_git and self.git.commit() is not None
+    def _commits(self) -> tuple[list[Commit], str]:
+        try:
+            if not self.project.in_git or not self.git.commit():
+                return [], ""
+            is_cut = self.git.is_shallow() and not self.git.has_commit_before(self.since)
+            return list(self.git.commits_since(self.since)), _SHALLOW if is_cut else ""
+        except GitFailed as error:
+            return [], f"recent commits cannot be read, so nothing is called unused: {error}"
 
     @cached_property
     def _checkouts(self) -> set[Path]:
-        others = self.git.worktrees() if self.project.in_git else []
+        others = []
+        with suppress(GitFailed):
+            others = self.git.worktrees() if self.project.in_git else []
         return {self.project.root, *(root.resolve() for root in others)}
+
+    @cached_property
+    def _recent_paths(self) -> PathIndex:
+        return PathIndex(self._recent[1])
 
     @cached_property
     def _recent(self) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
         """The recent commits, numbered, by the words that they use and the paths they touch."""
         by_word, by_path = defaultdict(set), defaultdict(set)
-        commits = self.git.commits_since(self.since) if self._has_history else ()
-        for number, commit in enumerate(commits):
+        for number, commit in enumerate(self._commits[0]):
             for word in keywords(" ".join([commit.message, *commit.paths[:50]])):
                 by_word[word].add(number)
             for path in commit.paths:

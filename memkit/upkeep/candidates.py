@@ -11,9 +11,8 @@ from memkit.ledger import citations, edit, store
 from memkit.ledger.entry import Document, Entry
 from memkit.project import Project
 from memkit.text import count, lines
-from memkit.upkeep import reviews, spares
+from memkit.upkeep import reviews, sources, spares
 from memkit.upkeep.activity import RECENT_DAYS, Activity
-from memkit.upkeep.sources import Sources
 from memkit.upkeep.spares import Spare
 
 GONE, MOVED, UNUSED, OVER_CAP = "source-gone", "source-moved", "unused", "over-cap"
@@ -65,7 +64,8 @@ class _Survey:
         self.today = date.today()
         self.settings = config.load(project)
         self.store = store.read(project)
-        self.sources = Sources(project)
+        self.project = project
+        self.losses = sources.losses(project, self.store.entries)
         self.activity = Activity(project, self.today)
 
     def proposal(self) -> Proposal:
@@ -80,14 +80,11 @@ class _Survey:
                     f"{file} is full, and all of it was kept; choose from `memkit list`"
                     " and use `memkit prune --remove ID`"
                 )
-        if not self.activity.is_complete:
-            warnings.append(
-                "this shallow clone lacks recent commits, so nothing is called unused;"
-                " run `git fetch --unshallow`"
-            )
+        if self.activity.gap:
+            warnings.append(self.activity.gap)
         return Proposal(
             [self._screened(item) for item in candidates],
-            [*spares.proposed(self.sources.project, self.today)],
+            [*spares.proposed(self.project, self.today)],
             warnings,
         )
 
@@ -97,7 +94,7 @@ class _Survey:
         return next((c for c in reasons if not reviews.is_quiet(entry, c.reason, self.today)), None)
 
     def _reasons(self, entry: Entry) -> Iterator[Candidate]:
-        losses = list(self.sources.losses(entry))
+        losses = self.losses[entry]
         if gone := [loss.detail for loss in losses if not loss.moved_to]:
             yield Candidate(entry, GONE, "; ".join(gone))
         if moved := [loss for loss in losses if loss.moved_to]:
@@ -110,7 +107,7 @@ class _Survey:
 
     def _disuse(self, entry: Entry) -> str:
         written = self.activity.written(entry)
-        if not written or not self.activity.is_complete:
+        if not written or self.activity.gap:
             return ""
         last_looked_at = max(
             [written, *reviews.of(entry).values(), *self.activity.days_shown(entry.id)]
@@ -130,6 +127,7 @@ class _Survey:
         excess = remaining.line_count + _ROOM_FOR_AN_ENTRY - self.settings.max_lines
         if excess <= 0:
             return
+        length = document.line_count
         listed = {item.entry for item in proposed}
         others = [entry for entry in document.entries if entry not in listed]
         uses = {
@@ -143,7 +141,7 @@ class _Survey:
                 excess -= len(lines(entry.text)) + 1
                 shown, commits = uses[entry]
                 detail = (
-                    f"the file has {document.line_count} of {self.settings.max_lines} lines;"
+                    f"the file has {length} of {self.settings.max_lines} lines;"
                     f" recalled {count(shown, 'time')}, in {count(commits, 'recent commit')}"
                 )
                 yield Candidate(entry, OVER_CAP, detail)

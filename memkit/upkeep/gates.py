@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memkit import files, lint, rules
 from memkit.errors import Refused
@@ -13,9 +11,11 @@ from memkit.lint import Finding
 from memkit.project import HOME, Project
 from memkit.rules import RULES
 from memkit.text import is_text
-from memkit.upkeep.snapshots import History, Snapshot, with_hidden, working
-from memkit.upkeep.validate import Report, examine, report, working_tree
+from memkit.upkeep.snapshots import History, Snapshot, Step, with_hidden, working
+from memkit.upkeep.validate import SPANNING, Report, examine, grounds, report, working_tree
 
+#: More than this might not fit on a command line.
+_MOST_PATHS = 200
 _UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 _STAYS_IN_HISTORY = (
     "Removing it in a later commit leaves it in history: {} with `git rebase -i` before you push"
@@ -39,7 +39,10 @@ def check(
 
 
 def in_index(project: Project, *, memory_only: bool = False) -> list[Finding]:
-    git = repository(project)
+    return _in_index(repository(project), memory_only=memory_only)
+
+
+def _in_index(git: Git, *, memory_only: bool = False) -> list[Finding]:
     index = History(git).staged()
     found = list(examine(index, index.settings(), memory_only=memory_only))
     return _with_cap_excused(git, index, found)
@@ -47,12 +50,12 @@ def in_index(project: Project, *, memory_only: bool = False) -> list[Finding]:
 
 def before_shipping(project: Project) -> Report:
     """The index, and the working files that a compound command could add to it."""
-    git = repository(project)
+    git = repository(project, may_fetch=False)  # An agent's hook calls this.
     snapshot = with_hidden(working(project), git)
     found = list(examine(snapshot, snapshot.settings()))
     ignored = git.ignored({item.file for item in found}) if found else set()
     found = [item for item in found if item.file not in ignored]
-    return report([*in_index(project), *_with_cap_excused(git, snapshot, found)])
+    return report([*_in_index(git), *_with_cap_excused(git, snapshot, found)])
 
 
 def _with_cap_excused(git: Git, snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
@@ -77,47 +80,65 @@ def _in_range(project: Project, span: str, *, memory_only: bool = False) -> list
 
 
 def pushed(project: Project, remote: str, updates: str) -> list[Finding]:
-    """`updates` is what git gives a pre-push hook. Only what the remote lacks is scanned."""
+    """`updates` is what git gives a pre-push hook. What any remote has is published already."""
     git = repository(project)
     rows = [row.split()[-3::2] for row in updates.splitlines() if row.strip()]
-    known = [commit for _, old in rows if (commit := git.commit(old))]
+    known = [commit for old in {old for _, old in rows} if (commit := git.commit(old))]
+    known += ["--remotes", *git.shallow_edge()]
     tips = {commit for new, _ in rows if (commit := git.commit(new))}
-    return [item for tip in tips for item in added(git, tip, [*known, f"--remotes={remote}"])]
+    return [item for tip in sorted(tips) for item in added(git, tip, known)]
 
 
 def added(git: Git, tip: str, known: Sequence[str], *, memory_only: bool = False) -> list[Finding]:
     """What the commits up to `tip` added, leaving out those that `known` reaches."""
     if git.reaches_shallow_edge(tip, known):
         raise Refused(f"this shallow clone lacks some of those commits; {_UNSHALLOW}")
-    commits = git.commits_touching(HOME, tip, known)
+    commits = [commit for commit, *_ in git.commits_touching([HOME], tip, known)]
     if not commits:
         return []
-    snapshot = cache(History(git).at)
+    history = History(git)
+    final = history.at(tip)
     # The last settings apply throughout, so that allowing a false alarm needs no rewriting.
-    settings = snapshot(tip).settings()
+    settings = final.settings()
 
-    @cache
-    def findings(commit: str) -> list[Finding]:
-        found = examine(snapshot(commit), settings, memory_only=memory_only)
-        return [*found, *_despite_damage(snapshot(commit), settings.allow)]
+    def findings(snapshot: Snapshot) -> list[Finding]:
+        found = examine(snapshot, settings, memory_only=memory_only)
+        return [*found, *_despite_damage(snapshot, settings.allow)]
 
-    at_tip = set(map(_identity, findings(tip)))
-    result: list[Finding] = []
-    for commit, *parents in commits:
-        old = {_identity(item) for item in chain(result, *map(findings, parents))}
-        result += [
-            _advised(item, commit)
-            for item in findings(commit)
-            if _identity(item) not in old and item.rule != rules.OVER_CAP.name
-            # A later commit can mend the form of a file, but not take back what was in it.
-            if _identity(item) in at_tip or item.is_unsafe or item.message == files.TOO_LARGE
-        ]
-    for item in findings(tip):
+    last = findings(final)
+    at_tip = set(map(_identity, last))
+    # A later commit can mend the form of a file, but not take back what was in it.
+    result = [
+        item
+        for item in _first_seen(history.changes(commits), findings)
+        if item.rule not in SPANNING and item.rule != rules.OVER_CAP.name
+        if _identity(item) in at_tip or item.is_unsafe or item.message == files.TOO_LARGE
+    ]
+    # A commit's own files do not show these, so follow the files that each one rests on.
+    if paths := {path for item in last if item.rule in SPANNING for path in grounds(item, final)}:
+        steps = history.steps(sorted(paths) if len(paths) < _MOST_PATHS else [HOME], tip, known)
+        found = _first_seen(steps, findings)
+        result += [item for item in found if item.rule in SPANNING and _identity(item) in at_tip]
+    order: dict[str | None, int] = {commit: at for at, commit in enumerate(commits)}
+    result = [_advised(item) for item in sorted(result, key=lambda item: order[item.commit])]
+    for item in last:
         if item.rule == rules.OVER_CAP.name:
-            steps = [(snapshot(commit), [*map(snapshot, parents)]) for commit, *parents in commits]
-            grew = _grew_past(item.file, steps, settings.max_lines)
+            grew = _grew_past(item.file, history.steps([item.file], tip, known), settings.max_lines)
             result.append(item if grew else _excused(item))
     return result
+
+
+def _first_seen(
+    steps: Iterable[Step], findings: Callable[[Snapshot], list[Finding]]
+) -> Iterator[Finding]:
+    """Each finding that a commit has and its parents lack, marked with the first such commit."""
+    seen: set[tuple[str, str]] = set()
+    for commit, after, parents in steps:
+        if new := [item for item in findings(after) if _identity(item) not in seen]:
+            old = {_identity(item) for parent in parents for item in findings(parent)}
+            new = [item._replace(commit=commit) for item in new if _identity(item) not in old]
+            seen.update(map(_identity, new))
+            yield from new
 
 
 def _identity(item: Finding) -> tuple[str, str]:
@@ -133,18 +154,18 @@ def _despite_damage(snapshot: Snapshot, allow: frozenset[str]) -> Iterator[Findi
             )
 
 
-def _advised(item: Finding, commit: str) -> Finding:
-    message = f"added in {commit[:10]}: {item.message}"
+def _advised(item: Finding) -> Finding:
+    message = f"added in {item.commit:.10}: {item.message}"
     if item.is_unsafe:
         is_secret = RULES[item.rule].family == "secret"
         remedy = "rotate it, and rewrite that commit" if is_secret else "rewrite that commit"
         message += ". " + _STAYS_IN_HISTORY.format(remedy)
-    return item._replace(message=message, commit=commit)
+    return item._replace(message=message)
 
 
-def _grew_past(file: str, steps: list[tuple[Snapshot, list[Snapshot]]], cap: int) -> bool:
+def _grew_past(file: str, steps: Iterable[Step], cap: int) -> bool:
     """Whether these commits grew the file on balance, and one did so while it was too long."""
-    growth = [(_growth(file, after, parents), after) for after, parents in steps]
+    growth = [(_growth(file, after, parents), after) for _, after, parents in steps]
     past = any(lines > 0 and after.document(file).line_count > cap for lines, after in growth)
     return past and sum(lines for lines, _ in growth) > 0
 
@@ -167,10 +188,10 @@ def _excused(item: Finding) -> Finding:
     return item._replace(level="warning", message=f"not grown by this change: {item.message}")
 
 
-def repository(project: Project) -> Git:
+def repository(project: Project, *, may_fetch: bool = True) -> Git:
     if not project.in_git:
         raise Refused(f"{project.root} is not a git repository")
-    return Git(project)
+    return Git(project, may_fetch=may_fetch)
 
 
 def commit_named(git: Git, revision: str) -> str:

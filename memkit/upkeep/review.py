@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from memkit import lint, paths
@@ -60,7 +61,9 @@ def review(project: Project, base: str | None = None) -> Review:
     git = gates.repository(project)
     base = base or git.default_branch()
     if base is None:
-        raise Refused("there is no main or master branch to compare with; name the base")
+        raise Refused(
+            "this clone has no default branch, such as main, to compare with; name the base"
+        )
     fork, head = gates.merge_base(git, base), gates.commit_named(git, "HEAD")
     history = History(git)
     then, now = history.at(fork), history.at(head)
@@ -74,6 +77,7 @@ def review(project: Project, base: str | None = None) -> Review:
     pairs = pairing.pair(old, new)
     origins = {after: old[before] for before, after in pairs.items()}
     code = [name for name in git.changed_between(fork, head) if not name.startswith(f"{HOME}/")]
+    shown = cache(lint.shown)
     return Review(
         base=fork,
         added=[item(entry) for at, entry in enumerate(new) if at not in origins],
@@ -85,9 +89,9 @@ def review(project: Project, base: str | None = None) -> Review:
         removed=[item(entry) for at, entry in enumerate(old) if at not in pairs],
         findings=validate.report(gates.added(git, head, [fork])).findings,
         relevant=[
-            item(new[at])._replace(files=_covered(project, new[at], code))
+            item(new[at])._replace(files=tuple(map(shown, covered)))
             for at in sorted(origins)
-            if paths.closeness(project, new[at], code)
+            if (covered := paths.covered(project, new[at], code))
         ],
         callouts=[*map(lint.shown, _setting_changes(then, now)), *_other_changes(then, now)],
     )
@@ -95,10 +99,6 @@ def review(project: Project, base: str | None = None) -> Review:
 
 def _entries(snapshot: Snapshot) -> list[Entry]:
     return [entry for file in store.FILES for entry in snapshot.document(file).entries]
-
-
-def _covered(project: Project, entry: Entry, code: list[str]) -> tuple[str, ...]:
-    return tuple(lint.shown(name) for name in code if paths.closeness(project, entry, [name]))
 
 
 def _setting_changes(then: Snapshot, now: Snapshot) -> Iterator[str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memkit import config, files
@@ -16,6 +17,7 @@ from memkit.project import HOME, MEMORY, OUTCOMES, SETTINGS, SKILLS, TASKS, Proj
 from memkit.text import decode_loosely
 
 FOLDERS = (MEMORY, SKILLS, OUTCOMES, TASKS)
+_PREFIXES = tuple(f"{folder}/" for folder in FOLDERS)
 
 
 class Snapshot(NamedTuple):
@@ -64,7 +66,11 @@ def with_hidden(snapshot: Snapshot, git: Git) -> Snapshot:
     if not hidden:
         return snapshot
     listing = [item for item in git.index(HOME) if item.name in hidden]
-    return Snapshot(History(git).of(listing).files | snapshot.files)
+    try:
+        return Snapshot(History(git).of(listing).files | snapshot.files)
+    except GitFailed:
+        cause = f"is not in this partial, sparse checkout; run `git sparse-checkout add {HOME}`"
+        return Snapshot({name: Unreadable(name, cause) for name in hidden} | snapshot.files)
 
 
 def _read(project: Project, name: str) -> Iterator[tuple[str, bytes | Unreadable]]:
@@ -93,6 +99,14 @@ def _walk(project: Project, top: str) -> Iterator[tuple[str, bytes | Unreadable]
             yield folder, Unreadable(folder, f"cannot be read: {error.strerror}")
 
 
+class Step(NamedTuple):
+    """Some of memkit's files in a commit, and the same ones in each of its parents."""
+
+    commit: str
+    after: Snapshot
+    parents: list[Snapshot]
+
+
 class History:
     """Snapshots from git. Each blob is read once."""
 
@@ -103,17 +117,32 @@ class History:
     def staged(self) -> Snapshot:
         return self.of(self.git.index(HOME))
 
-    def at(self, commit: str) -> Snapshot:
-        return self.of(self.git.tree(commit, HOME))
+    def at(self, commit: str, paths: Sequence[str] = (HOME,)) -> Snapshot:
+        return self.of(self.git.tree(commit, paths))
 
-    def of(self, listing: list[Stored]) -> Snapshot:
+    def changes(self, commits: Sequence[str]) -> Iterator[Step]:
+        """Only the files that each commit changed, so the cost does not grow with the store."""
+        changes = self.git.changes(commits, HOME)
+        # One snapshot of every version reads them all in one go.
+        every = (change for group in changes.values() for change in group)
+        self.of(item for change in every for item in (change.after, *change.before))
+        for commit, group in changes.items():
+            parents = zip(*(change.before for change in group), strict=True)
+            yield Step(commit, self.of(change.after for change in group), [*map(self.of, parents)])
+
+    def steps(self, paths: Sequence[str], tip: str, known: Sequence[str]) -> Iterator[Step]:
+        """All of `paths`, at each commit that changed any of them."""
+        at = lru_cache(16)(lambda commit: self.at(commit, paths))
+        for commit, *parents in self.git.commits_touching(paths, tip, known):
+            yield Step(commit, at(commit), [*map(at, parents)])
+
+    def of(self, listing: Iterable[Stored | None]) -> Snapshot:
         ours = [
             item
-            for item in listing
-            if item.name in (HOME, SETTINGS)
-            or f"{item.name}/".startswith(tuple(f"{f}/" for f in FOLDERS))
+            for item in filter(None, listing)
+            if item.name in (HOME, SETTINGS) or f"{item.name}/".startswith(_PREFIXES)
         ]
-        unread = {item.id for item in ours if item.is_file} - self._blobs.keys()
+        unread = {item.id for item in ours if item.is_file and item.id not in self._blobs}
         self._blobs |= self.git.blobs(sorted(unread), files.MAX_FILE_BYTES)
         return Snapshot({item.name: self._content(item) for item in ours})
 

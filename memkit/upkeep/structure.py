@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memkit import lint, rules
 from memkit.errors import Unreadable
@@ -13,13 +14,15 @@ from memkit.project import TASKS
 from memkit.tasks import graph, task
 from memkit.text import BOM
 
+_task = lru_cache(8192)(task.parse)
+
 
 def findings(texts: dict[str, str], entries: dict[str, Entry]) -> Iterator[Finding]:
     tasks: dict[str, task.Task] = {}
     for name, text in texts.items():
         try:
             if name.startswith(f"{TASKS}/") and name.endswith(".md"):
-                found = task.parse(text, name)
+                found = _task(text, name)
                 tasks[found.id] = found
             elif name.endswith("/SKILL.md"):
                 yield from _provenance(skills.parse(text, name), entries)
@@ -34,6 +37,10 @@ def findings(texts: dict[str, str], entries: dict[str, Entry]) -> Iterator[Findi
         for name in (name for name in found.needs if task.file_of(name) not in texts):
             message = f"{name} is not there; run `memkit task depend {found.id} {name} --remove`"
             yield lint.finding(rules.MISSING_DEPENDENCY, found.file, 1, message, name)
+
+
+def needed_files(text: str, name: str) -> list[str]:
+    return [task.file_of(needed) for needed in _task(text, name).needs]
 
 
 def _provenance(skill: skills.Skill, entries: dict[str, Entry]) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memkit import config, lint, rules
@@ -14,10 +15,19 @@ from memkit.ledger import store
 from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.lint import Finding
-from memkit.project import HOME, MEMORY, SETTINGS, Project
+from memkit.project import HOME, MEMORY, SETTINGS, TASKS, Project
 from memkit.text import decode_stored
 from memkit.upkeep import snapshots
 from memkit.upkeep.snapshots import FOLDERS, Snapshot
+
+#: The rules whose findings on one file depend on other files.
+SPANNING = {
+    rule.name
+    for rule in (rules.DUPLICATE_TITLE, rules.DANGLING, rules.TASK_CYCLE, rules.MISSING_DEPENDENCY)
+}
+# In a range of commits, the same file comes up again and again.
+_scan_page = lru_cache(8192)(lint.page)
+_scan_name = lru_cache(8192)(lint.guarded)
 
 
 class Report(NamedTuple):
@@ -82,6 +92,16 @@ def examine(
         yield from _pages(snapshot.under(folder), settings, entries)
 
 
+def grounds(item: Finding, snapshot: Snapshot) -> tuple[str, ...]:
+    """The paths that decide a finding of one of the `SPANNING` rules."""
+    if item.rule == rules.MISSING_DEPENDENCY.name:
+        from memkit.upkeep import structure
+
+        text = decode_stored(snapshot.read(item.file) or b"", item.file)
+        return item.file, *structure.needed_files(text, item.file)
+    return (TASKS,) if item.rule == rules.TASK_CYCLE.name else (item.file, *store.FILES)
+
+
 def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iterator[Finding]:
     texts = {}
     for name, text in _texts(snapshot, settings):
@@ -89,7 +109,7 @@ def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iter
             yield text
         else:
             texts[name] = text
-            yield from lint.page(text, name, settings.allow)
+            yield from _scan_page(text, name, settings.allow)
             yield from lint.conflicts_in(text, name)
     if texts:
         from memkit.upkeep import structure
@@ -101,7 +121,7 @@ def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | 
     """Each file's text, or the findings that stand in for it."""
     for name in sorted(snapshot.files):
         if name not in store.FILES:  # A file's name is stored text too.
-            yield from ((name, item) for item in lint.guarded(name, name, allow=settings.allow))
+            yield from ((name, item) for item in _scan_name(name, name, allow=settings.allow))
         try:
             yield name, decode_stored(snapshot.read(name) or b"", name)
         except Unreadable as error:

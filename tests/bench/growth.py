@@ -1,0 +1,135 @@
+"""How work grows with its input: `python -m tests.bench.growth [MEMKIT [FACTOR]]`.
+
+Each case runs at its usual size and at FACTOR times that, 10 by default. Linear work takes at
+most FACTOR times as long. Times are CPU seconds, git's included. The digest is of what the
+command printed and stored, so two versions of memkit can be compared.
+"""
+
+import hashlib
+import os
+import random
+import sys
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from tests.support import GOTCHAS, SETTINGS, Repo, days_ago, entry, fake_token
+
+ROOMY = "max_lines = 1000000\n"
+
+
+def history(repo, commits):
+    """Add commits to main, a year ago. Each maps names to text, or to None to remove them."""
+    script = []
+    when = int(datetime.fromisoformat(days_ago(365)).timestamp())
+    for files in commits:
+        script.append(f"commit refs/heads/main\ncommitter T <t@example.com> {when} +0000\ndata 0\n")
+        for name, text in files.items():
+            body = f"M 644 inline {name}\ndata {len((text or '').encode())}\n{text}\n"
+            script.append(f"D {name}\n" if text is None else body)
+    repo.git("fast-import", "--quiet", stdin="".join(script))
+    repo.git("symbolic-ref", "HEAD", "refs/heads/main")
+    repo.git("reset", "-q", "--hard", "main")
+
+
+def tasks(repo, size):
+    def task(number):
+        needs = f"needs: [m-{number - 1:06x}]\n" * (number % 2)
+        body = fake_token() if number == size // 2 else "Drain it first."
+        text = f"---\ntitle: Move service {number}\n{needs}---\n{body}\n"
+        return {f".meowkit/tasks/m-{number:06x}.md": text}
+
+    history(repo, [{GOTCHAS: entry()}, *map(task, range(size))])
+    return ["validate", "--range", f"HEAD~{size}..HEAD"]
+
+
+def rules(repo, size):
+    """A third each are told apart by a number, by an identifier, and by their words alone."""
+    chance = random.Random(0)
+    syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
+    vocabulary = ["".join(chance.choices(syllables, k=3)) for _ in range(2000)]
+    forms = (
+        lambda n: f"Always drain queue {n} before you restart its consumers.",
+        lambda n: f"Never call `flush_{n}` while the writer holds the lock.",
+        lambda n: f"Prefer {' '.join(chance.sample(vocabulary, 7))}.",
+    )
+    rows = [f"- {forms[number % 3](number)}\n" for number in range(size)]
+    repo.write("AGENTS.md", "".join([*rows, *(row.replace(".", " now.") for row in rows[::20])]))
+    repo.write(SETTINGS, ROOMY)
+    return ["import", "AGENTS.md", "--json"]
+
+
+def approved_rules(repo, size):
+    return [*rules(repo, size), "--approve"]
+
+
+def changed_files(repo, size):
+    entries = "\n".join(entry(f"Lesson {number}", source="src/") for number in range(10))
+    history(repo, [{GOTCHAS: entries}, {f"src/p{n % 50}/m{n}.py": "" for n in range(size)}])
+    return ["review", "HEAD~", "--json"]
+
+
+SOURCES = (
+    *("src/kept{}.py", "src/gone{}.py", "src/moved{}.py", "gone{}.py", "src/never{}.py"),
+    *("src/kept{0}.py#lost_{0}", "`kept_{}`", "`lost_{}`", "`foreign_{}`", "build/out{}.js"),
+)
+
+
+def entries(repo, size):
+    """Every kind of Source in turn, with a commit for each ten that changes what they cite."""
+    first, later = {".gitignore": "build/\n", SETTINGS: ROOMY}, []
+    for n in range(size // len(SOURCES)):
+        kept, moved = f"def kept_{n}(): ...\n", f"def moved_{n}(): ...\n"
+        first |= {f"src/kept{n}.py": f"{kept}def lost_{n}(): ...\n", f"src/moved{n}.py": moved}
+        first[f"src/gone{n}.py"] = f"# {n}\n"
+        removed = dict.fromkeys([f"src/gone{n}.py", f"src/moved{n}.py"])
+        later.append(removed | {f"src/kept{n}.py": kept, f"lib/moved{n}.py": moved})
+    sources = [form.format(n) for n in range(len(later)) for form in SOURCES]
+    first[GOTCHAS] = "\n".join(
+        entry(f"Lesson {number}", source=source, day=300) for number, source in enumerate(sources)
+    )
+    history(repo, [first, *later])
+    return ["prune", "--json"]
+
+
+CASES = {
+    "`validate --range`, commits that each add a task": (tasks, 100),
+    "`import`, rules": (rules, 200),
+    "`import --approve`, rules": (approved_rules, 200),
+    "`review`, changed files that 10 entries cite": (changed_files, 2000),
+    "`prune`, entries": (entries, 120),
+}
+
+
+def traced(repo, *command):
+    """The result of a command, and how many git processes it started."""
+    trace = repo.write(".git/trace", "")
+    result = repo.call(*command, env={"GIT_TRACE": str(trace)})
+    return result, trace.read_text().count("trace: built-in:")
+
+
+def cpu_seconds():
+    return os.times().children_user + os.times().children_system
+
+
+def measure(memkit, build, size):
+    with tempfile.TemporaryDirectory() as folder:
+        repo = Repo.init(Path(folder, "repo"))
+        arguments = build(repo, size)
+        start = cpu_seconds()
+        result, processes = traced(repo, memkit, *arguments)
+        seconds = cpu_seconds() - start
+        assert result.out, result
+        stored = [path.read_text() for path in sorted(repo.root.glob(".meowkit/memory/*"))]
+    digest = hashlib.sha256("".join([result.out, *stored]).encode()).hexdigest()[:8]
+    return f"{size}: {seconds:.2f} s, {processes} git, {digest}"
+
+
+def main(memkit="memkit", factor="10"):
+    for name, (build, size) in CASES.items():
+        cells = [measure(memkit, build, size * times) for times in sorted({1, int(factor)})]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
