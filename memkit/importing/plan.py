@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from memkit import config, files, lint, note, submission
 from memkit.errors import Refused
-from memkit.importing import markdown, mulch
+from memkit.importing import bulk, markdown, mulch
 from memkit.importing.lessons import Lesson
 from memkit.ledger import store
 from memkit.ledger.entry import Entry
@@ -48,20 +48,19 @@ class Imported(NamedTuple):
 def preview(project: Project, paths: Sequence[str | os.PathLike[str]]) -> Imported:
     settings = config.load(project)._replace(max_lines=sys.maxsize)
     result = Imported({}, [], [])
-    known = store.checkout(Draft(project)).entries
+    known = bulk.Distinct(store.checkout(Draft(project)).entries)
     number = 0
     for source, lesson in (found for path in paths for found in _lessons(project, path)):
         try:
             entry = _entry(lesson, source)
             submission.check(entry, settings.allow)
             number += 1
-            note.refuse_duplicate(entry, known, allow_similar=False)
+            known.add(entry)
         except Refused as error:
             reason = str(error).partition(";")[0]
             result.rejected.append(Rejection(lint.shown(source), reason))
         else:
             result.candidates[number] = entry
-            known.append(entry)
     return result
 
 
@@ -73,7 +72,7 @@ def approve(project: Project, found: Imported, numbers: Collection[int] | None) 
     settings = config.load(project)
 
     def plan(draft: Draft) -> list[Entry]:
-        return [note.add(draft, entry, settings, allow_similar=True).entry for entry in chosen]
+        return bulk.add(draft, chosen, settings)
 
     return found._replace(written=transact(project, plan) if chosen else [])
 
