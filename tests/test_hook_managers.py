@@ -190,8 +190,9 @@ def test_what_the_user_adds_under_our_lines_stays(repo):
 )
 def test_a_configuration_that_cannot_be_edited_is_named(repo, name, config):
     repo.write(SETUPS[name][0], config)
+    assert f"could not edit {SETUPS[name][0]}" in " ".join(wire(repo).notes)
     manage(repo, name, "install")
-    assert "could not edit" in " ".join(wire(repo).notes)
+    wire(repo)
     assert repo.read(SETUPS[name][0]) == config
     assert blocks_a_commit(repo)
 

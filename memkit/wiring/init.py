@@ -91,13 +91,12 @@ def _path_notes() -> Iterator[str]:
 
 def _steps_left(git: Git) -> Iterator[str]:
     for hook in managers.HOOKS:
-        path = git.hooks_folder() / hook
         if fix := git_hooks.obstacle(git, hook):
             yield f"the {hook} hook will not run yet: {fix}"
-        elif (manager := managers.owner(path)) and not managers.reaches(git.project, path):
+        for file in managers.lacking(git.project, hook):
             yield (
-                f"{manager.name} may erase the {hook} hook, since memkit could not edit its"
-                f" configuration; have it run `memkit git-hook {hook}`"
+                f"memkit could not edit {file}, so its manager may erase the {hook} hook;"
+                f" have it run `memkit git-hook {hook}`"
             )
     for name, fix in ignores.formatters(git.project):
         if fix:
