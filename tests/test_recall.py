@@ -165,3 +165,18 @@ def test_a_terminal_highlights_what_matched(stocked):
     _, screen = stocked.on_terminal("recall", "transactions")
     assert "\x1b[33m\x1b[1mtransaction\x1b[0m" in screen
     assert screen.count("\x1b[33m") == 1
+
+
+@pytest.mark.parametrize(
+    ("glob", "inside", "outside"),
+    [
+        ("app/[id]/*.tsx", "app/[id]/page.tsx", "app/id/page.tsx"),
+        ("app/[...slug]/*.tsx", "app/[...slug]/page.tsx", "app/[id]/page.tsx"),
+        ("logs/[0-9]*.txt", "logs/1.txt", "logs/a.txt"),
+        ("src/*.{test,spec}.{js,ts}", "src/a.spec.ts", "src/a.ts"),
+        ("{src/a,lib}/*.{c,{h,cc}}", "src/a/b.cc", "src/b.cc"),
+    ],
+)
+def test_globs_as_people_write_them(repo, glob, inside, outside):
+    repo.store(entry(when=f"tests, {glob}"))
+    assert [len(repo.memory.recall(files=[name]).hits) for name in (inside, outside)] == [1, 0]

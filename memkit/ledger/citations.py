@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"`([^`\n]+)`|\[[^\[\]\n]*\]\(([^\s()]+)\)|\"([^\"\n]+)\"|((?:\{[^\s{}]*\}|(?!->)[^\s,;`|、，；→])+)"
+    r"`([^`\n]+)`|\[[^\[\]\n]*\]\(([^\s()]+)\)|\"([^\"\n]+)\"|((?:\{(?:[^\s{}]|\{[^\s{}]*+\})*+\}|(?!->)[^\s,;`|、，；→])+)"
 )
 _PATH = re.compile(
     r"(?P<path>[^#:]+?)(?:(?::L?|#L)\d[\dL:C-]*|:\w+|"
@@ -21,6 +22,8 @@ _EXTENSIONS = frozenset(
     """c cc cfg cpp cs css ex go h html ini java js json jsx kt lock md mjs php py rb rs rst scala
     sh sql swift tf toml ts tsx txt vue xml yaml yml""".split()
 )
+_BRACES = r"\{([^{}]*)\}"
+_MOST_GLOBS = 256
 _BARE_FILES = ("Makefile", "Dockerfile", "Justfile", "Gemfile", "Jenkinsfile", "Procfile")
 
 
@@ -91,7 +94,8 @@ def _path(token: str) -> Citation | None:
         or "*." in path
         or path in _BARE_FILES
     )
-    if not could_be_one or path.split("/")[0] in ("..", ".") or "..." in path or "<" in path:
+    is_a_sketch = "..." in path.replace("[...", "") or "<" in path
+    if not could_be_one or path.split("/")[0] in ("..", ".") or is_a_sketch:
         return None
     return Citation(path, match["symbol"] or "", written)
 
@@ -99,8 +103,23 @@ def _path(token: str) -> Citation | None:
 def covers(pattern: str, path: str, *, from_root: bool = False) -> bool:
     """Whether a cited file, folder or glob takes in `path`, starting at the root or anywhere."""
     if any(mark in pattern for mark in "*?{"):
-        return _glob_matches(pattern.split("/"), path.split("/"), from_root)
+        parts = path.split("/")
+        return any(_glob_matches(one.split("/"), parts, from_root) for one in _expanded(pattern))
     return f"{path}/".startswith(f"{pattern}/") if from_root else f"/{pattern}/" in f"/{path}/"
+
+
+@cache
+def _expanded(pattern: str) -> list[str]:
+    """A glob for each choice of its braces, innermost first."""
+    found = [pattern]
+    while len(found) < _MOST_GLOBS and any(re.search(_BRACES, one) for one in found):
+        split = (re.split(_BRACES, one, maxsplit=1) for one in found)
+        found = [
+            choice.join(parts[::2])
+            for parts in split
+            for choice in (parts[1].split(",") if parts[1:] else [""])
+        ]
+    return found
 
 
 def _glob_matches(pattern: list[str], path: list[str], from_root: bool) -> bool:
@@ -112,9 +131,8 @@ def _glob_matches(pattern: list[str], path: list[str], from_root: bool) -> bool:
         if piece == "**":
             reached = set(range(min(reached, default=len(path) + 1), len(path) + 1))
             continue
-        head, brace, rest = piece.partition("{")
-        choices, _, tail = rest.partition("}")
-        options = [head + choice + tail for choice in choices.split(",")] if brace else [piece]
+        # Brackets are a set of letters to a shell, and part of the name in `app/[id]/`.
+        options = {piece, piece.replace("[", "[[]")}
         reached = {
             at + 1
             for at in reached
