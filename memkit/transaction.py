@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
+import shutil
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from memkit import files
+from memkit import files, locks, tracking
 from memkit.errors import Refused
-from memkit.project import LOCAL, Project
+from memkit.project import HOME, LOCAL, Project
 
-LOCK_SECONDS = 30
 _ATTEMPTS = 5
 
 T = TypeVar("T")
@@ -43,57 +43,68 @@ class Draft:
 
     @property
     def changed(self) -> list[str]:
-        return [name for name, data in self.after.items() if data != self.before[name]]
+        """In an order that leaves nothing lost or dangling if the writer is killed part way.
+
+        Rescued text is stored first, and files are deleted last.
+        """
+        names = (name for name, data in self.after.items() if data != self.before[name])
+        return sorted(names, key=lambda n: (self.after[n] is None, not n.startswith(f"{LOCAL}/")))
 
 
 def transact(project: Project, plan: Callable[[Draft], T], *, dry_run: bool = False) -> T:
     """Run `plan` under the lock and store what it drafted.
 
-    Editors do not take the lock, so `plan` runs again if a file that it read has changed by
-    the time its replacement is ready.
+    Editors do not take the lock, and `git clean` deletes it. So `plan` runs again if a file that
+    it read has changed, or its workspace has gone, by the time its replacement is ready.
     """
     if dry_run:
-        return plan(Draft(project))
+        return _drafted(Draft(project), plan)
     try:
-        with _locked(project):
-            for _ in range(_ATTEMPTS):
+        for _ in range(_ATTEMPTS):
+            with suppress(FileNotFoundError), locks.held(project), _workspace(project) as workspace:
                 draft = Draft(project)
-                result = plan(draft)
-                if _commit(draft):
+                result = _drafted(draft, plan)
+                if _commit(draft, workspace):
                     return result
     except OSError as error:
         cause = error.strerror or error
         raise Refused(f"cannot write: {cause}; check free space and permissions") from error
-    raise Refused("another program keeps changing the same file; try again when it is done")
+    raise Refused("another program keeps changing the same files; try again when it is done")
+
+
+def _drafted(draft: Draft, plan: Callable[[Draft], T]) -> T:
+    """A file that the checkout hides is not an empty one, so a plan that met one is refused."""
+    try:
+        return plan(draft)
+    finally:
+        lasting = [name for name in draft.before if not name.startswith(f"{LOCAL}/")]
+        ours = [name for name in lasting if name.startswith(f"{HOME}/")]
+        new = [n for n in lasting if draft.before[n] is None and n not in ours and _is_nearby(n)]
+        tracking.require_present(draft.project, [HOME, *new] if ours else new)
 
 
 @contextmanager
-def _locked(project: Project) -> Iterator[None]:
-    """Hold a lock that the system releases if this process dies.
+def _workspace(project: Project) -> Iterator[Path]:
+    """A folder for staged files that no other writer has.
 
-    It lives in `local/` because some agent sandboxes make `.git` read-only.
+    Removing the others clears up after a killed writer. It also stops one whose lock file was
+    deleted, and who could otherwise replace a file that this writer has read.
     """
-    import filelock
-
-    lock = filelock.FileLock(files.local_folder(project) / "lock", fallback_to_soft=False)
+    workspace = files.local_folder(project) / f"write-{os.urandom(8).hex()}"
+    workspace.mkdir()
     try:
-        lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.02)
-    except filelock.Timeout:
-        raise Refused(f"another writer held the lock for {LOCK_SECONDS} s; try again") from None
-    except NotImplementedError:
-        raise Refused("this file system has no file locks; use a local checkout") from None
-    try:
-        yield
+        for other in set(workspace.parent.glob("write-*")) - {workspace}:
+            shutil.rmtree(other, ignore_errors=True)
+        yield workspace
     finally:
-        lock.release()
+        shutil.rmtree(workspace, ignore_errors=True)
 
 
-def _commit(draft: Draft) -> bool:
+def _commit(draft: Draft, workspace: Path) -> bool:
     """Store a draft, or return False if it is out of date."""
     project = draft.project
-    # Fixed names: the next writer reuses whatever a killed one left behind.
     scratch = {
-        name: project.path(f"{LOCAL}/write-{number}.tmp" if _is_nearby(name) else f"{name}.memkit")
+        name: workspace / str(number) if _is_nearby(name) else project.path(f"{name}.memkit")
         for number, name in enumerate(draft.changed)
     }
     try:
@@ -125,7 +136,8 @@ def _stage(project: Project, name: str, data: bytes | None, temporary: Path) -> 
     temporary.unlink(missing_ok=True)
     if data is None:
         return
-    _make_folder(temporary.parent)
+    if not _is_nearby(name):
+        _make_folder(temporary.parent)
     with temporary.open("xb") as stream:
         stream.write(data)
         stream.flush()
@@ -136,26 +148,31 @@ def _stage(project: Project, name: str, data: bytes | None, temporary: Path) -> 
 
 def _swap_all(draft: Draft, scratch: dict[str, Path]) -> None:
     """Swap every staged file in. If one fails, put back those that went before it."""
+    project = draft.project
     done: list[str] = []
     try:
         for name, temporary in scratch.items():
-            _swap(temporary, draft.project.path(name))
+            _swap(project, name, None if draft.after[name] is None else temporary)
             done.append(name)
     except OSError:
         for name in reversed(done):
-            _stage(draft.project, name, draft.before[name], scratch[name])
-            _swap(scratch[name], draft.project.path(name))
+            files.local_folder(project)
+            _make_folder(scratch[name].parent)
+            _stage(project, name, draft.before[name], scratch[name])
+            _swap(project, name, None if draft.before[name] is None else scratch[name])
         raise
 
 
-def _swap(temporary: Path, target: Path) -> None:
-    if not temporary.exists():
-        target.unlink()
-        with suppress(OSError):  # Folders that this leaves empty go too.
-            os.removedirs(target.parent)
-    else:
+def _swap(project: Project, name: str, replacement: Path | None) -> None:
+    target = project.path(name)
+    if replacement:
         _make_folder(target.parent)
-        files.replace(temporary, target)
+        files.replace(replacement, target)
+    else:
+        target.unlink(missing_ok=True)
+        if name.startswith(f"{HOME}/"):
+            with suppress(OSError):  # Folders of ours that this leaves empty go too.
+                os.removedirs(target.parent)
     _sync_folder(target.parent)
 
 

@@ -19,10 +19,13 @@ LAYERS = [
         "front_matter",
         "checks",
         "transaction",
+        "locks",
+        "tracking",
     },
     {"ledger", "guard", "search"},
     {
         "lint",
+        "refusals",
         "paths",
         "reading",
         "submission",
@@ -41,7 +44,7 @@ LAYERS = [
 ]
 SURFACES = LAYERS[-1]
 SOURCES = sorted((CHECKOUT / "memkit").rglob("*.py"))
-ONLY_IN = {"click": {"cli"}, "filelock": {"transaction"}, "subprocess": {"git", "checks"}}
+ONLY_IN = {"click": {"cli"}, "filelock": {"locks"}, "subprocess": {"git", "checks"}}
 
 
 def layer(part):

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import filelock
 import pytest
 
-from memkit import Refused, transaction
+from memkit import Refused, locks, transaction
 from memkit.project import Project
 from tests.support import GOTCHAS, MEMKIT, SETTINGS, Repo, entry, posix_only
 
@@ -29,8 +29,11 @@ def test_threads_that_repeat_one_note_write_it_once(repo):
     assert repo.read() == entry()
 
 
-def note_and_die(repo, after_lines):
-    """Fork a writer that dies, with no clean-up, at that line of the writing code."""
+def interrupted(after_lines, interruption, write):
+    """Fork a writer that meets `interruption` at that line of the writing code.
+
+    Gives its exit code: 3 if it finished before that line.
+    """
     if child := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     executed = itertools.count()
@@ -39,33 +42,93 @@ def note_and_die(repo, after_lines):
         if frame.f_code.co_filename != transaction.__file__:
             return None
         if event == "line" and next(executed) == after_lines:
-            os.kill(os.getpid(), 9)
+            interruption()
         return trace
 
     try:
         sys.settrace(trace)
-        repo.memory.note("gotchas", entry("New"))
-        os._exit(0)
+        write()
+        os._exit(0 if next(executed) > after_lines else 3)
     finally:
         os._exit(1)
 
 
+def at_every_line(interruption, write):
+    """The exit code of a writer interrupted at each line in turn."""
+    codes = (interrupted(line, interruption, write) for line in itertools.count())
+    return itertools.takewhile(lambda code: code != 3, codes)
+
+
+def die():
+    os.kill(os.getpid(), 9)
+
+
+forks = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+
+
 @posix_only
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@forks
 def test_a_writer_killed_at_any_point_leaves_the_old_store_or_the_new(repo):
     old, new = entry("Old"), entry("Old") + "\n" + entry("New")
     repo.memory.note("gotchas", old)
     repo.commit()
     survivors = set()
-    for line in itertools.count():
-        repo.store(old)
-        if (code := note_and_die(repo, line)) == 0:
-            break
+    for code in at_every_line(die, lambda: repo.memory.note("gotchas", entry("New"))):
         assert code == -9
         survivors.add(repo.read())
         assert repo.git("status", "--porcelain", "-uall") in ("", f" M {GOTCHAS}\n")
+        repo.store(old)
     assert survivors == {old, new}
     assert os.listdir(repo.root / ".meowkit/memory") == ["gotchas.md"]
+    assert sorted(os.listdir(repo.root / ".meowkit/local")) == [".gitignore", "lock"]
+
+
+@posix_only
+@forks
+def test_git_clean_and_a_second_writer_at_any_point_lose_nothing(repo):
+    def clean_and_write():
+        repo.git("clean", "-fdXq")
+        repo.memory.note("gotchas", entry("Other", "It leaked."))
+
+    repo.memory.note("gotchas", entry("Old"))
+    repo.commit()
+    for code in at_every_line(clean_and_write, lambda: repo.memory.note("gotchas", entry("New"))):
+        assert code == 0
+        assert sorted(item.title for item in repo.memory.entries()) == ["New", "Old", "Other"]
+        repo.store(entry("Old"))
+
+
+@posix_only
+@forks
+def test_a_killed_task_removal_leaves_no_dangling_need(repo):
+    first = repo.memory.tasks.add("First")["id"]
+    repo.memory.tasks.add("Second", needs=[first])
+    repo.commit()
+    counts = set()
+    for _ in at_every_line(die, lambda: repo.memory.tasks.remove(first)):
+        assert repo.memory.validate().findings == []
+        counts.add(len(repo.memory.tasks.list()["tasks"]))
+        repo.git("checkout", "-q", ".")
+    assert counts == {1, 2}
+
+
+def test_mewkits_lock_is_taken_where_mewkit_is_in_use(repo, monkeypatch):
+    monkeypatch.setattr(locks, "WAIT_SECONDS", 0.1)
+    lock = repo.write(".meowkit/state/locks/memory-gotchas.lock", f"{os.getpid()}\n0\n")
+    with pytest.raises(Refused, match="mewkit held its lock"):
+        repo.memory.note("gotchas", entry())
+    os.utime(lock, (0, 0))
+    owner = transaction.transact(Project(repo.root), lambda _: lock.read_text().split()[0])
+    assert owner == str(os.getpid())
+    assert os.listdir(lock.parent) == []
+
+
+@posix_only
+def test_the_lock_of_a_dead_mewkit_holds_nobody_up(repo):
+    with subprocess.Popen(["true"]) as finished:
+        pass
+    repo.write(".meowkit/state/locks/memory-gotchas.lock", f"{finished.pid}\n0\n")
+    assert repo.run("note", "gotchas", stdin=entry()).code == 0
 
 
 @posix_only
@@ -114,7 +177,7 @@ def test_a_symlink_never_leads_a_write_outside(repo, tmp_path, link):
 
 def test_a_held_lock_ends_in_a_refusal(repo, monkeypatch):
     repo.memory.note("gotchas", entry("Old"))
-    monkeypatch.setattr(transaction, "LOCK_SECONDS", 0.1)
+    monkeypatch.setattr(locks, "WAIT_SECONDS", 0.1)
     with filelock.FileLock(repo.root / ".meowkit/local/lock"), ThreadPoolExecutor() as pool:
         with pytest.raises(Refused, match="held the lock"):
             pool.submit(repo.memory.note, "gotchas", entry("New")).result()
