@@ -11,8 +11,13 @@ from memkit.errors import Unreadable
 from memkit.text import in_style_of, normalised
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-#: In `title: Fix #12: the leak`, YAML would see a comment, or a second key.
-_BARE_TITLE = r"(?m)^title: +(\w.*(?: #\S|: ).*)$(?!\n )"
+#: In `title: Fix # 12: the leak`, YAML would see a comment, or a second key. In free text, only
+#: a `#` after two spaces starts a comment.
+_BARE_TEXT = (
+    r"(?im)^( *(?:title|reason|description|triggers):) +(?=\w(?:(?!  # ).)*(?: #|: ))"
+    r"(.*?)(  +# .*)?$(?!\n +[^\W:][^:\n]*$)"
+)
+_COMMENTED = r"""(?:[^\n'"#]|'[^'\n]*')*?( +# .*)\n"""
 #: A line that YAML can read in one way only: a key or a list item, plain or in single quotes.
 _SIMPLE_LINE = re.compile(
     r"(?:([a-z]\w{0,30}):|-)(?: (?:'([ -&(-~]*)'|([A-Za-z0-9](?:[ !$-9;-~]*[!$-9;-~])?)))?"
@@ -24,15 +29,25 @@ class Page(NamedTuple):
     body: str
 
     def text(self, key: str) -> str:
-        value = self.fields.get(key, "")
-        is_null = value in ("null", "~") and key != "title"
-        return value.strip() if isinstance(value, str) and not is_null else ""
+        """A list gives its items with commas between them. Keys are read in any case."""
+        value = self.get(key)
+        return "" if value in ("null", "~") and key != "title" else _as_text(value)
 
     def items(self, key: str) -> list[str]:
         """A list, or text with commas."""
-        value = self.fields.get(key)
-        found = value if isinstance(value, list) else self.text(key).split(",")
-        return [item.strip() for item in found if isinstance(item, str) and item.strip()]
+        value = self.get(key)
+        found = map(_as_text, value) if isinstance(value, list) else self.text(key).split(",")
+        return [item.strip() for item in found if item.strip()]
+
+    def get(self, key: str) -> object:
+        spellings = (name for name in self.fields if str(name).lower() == key)
+        return self.fields.get(key if key in self.fields else next(spellings, key), "")
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_as_text(item)}" for key, item in value.items())
+    return ", ".join(map(_as_text, value)) if isinstance(value, list) else str(value).strip()
 
 
 def has_header(text: str) -> bool:
@@ -79,7 +94,7 @@ def _loaded(header: str, file: str) -> object:
 
     try:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        header = re.sub(_BARE_TITLE, _quoted_title, header.replace("\xa0", " "))
+        header = _with_text_quoted(header.replace("\xa0", " "))
         return YAMLHandler().load(header, Loader=loader)
     except (yaml.YAMLError, RecursionError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
@@ -88,8 +103,11 @@ def _loaded(header: str, file: str) -> object:
         raise Unreadable(file, cause, line) from None
 
 
-def _quoted_title(match: re.Match[str]) -> str:
-    return "title: '{}'".format(match[1].strip().replace("'", "''"))
+def _with_text_quoted(header: str) -> str:
+    def quoted(match: re.Match[str]) -> str:
+        return "{} '{}'{}".format(match[1], match[2].strip().replace("'", "''"), match[3] or "")
+
+    return re.sub(_BARE_TEXT, quoted, header)
 
 
 def write(fields: Mapping[str, object], body: str) -> str:
@@ -110,7 +128,7 @@ def edited(
     for key, value in changes.items():
         new = _header({key: value}) if value else ""
         if old := _entry_of(key, header):
-            comment = re.fullmatch(r"[^\n'\"#]*?( +# .*)\n", old[0])
+            comment = re.fullmatch(_COMMENTED, _with_text_quoted(old[0]))
             new = new.replace("\n", comment[1] + "\n", 1) if comment else new
             start, end = old.span()
         else:
@@ -125,7 +143,8 @@ def edited(
 
 
 def _entry_of(key: str, header: str) -> re.Match[str] | None:
-    return re.search(rf"""(?m)^["']?{re.escape(key)}["']? *:.*\n(?:\n*(?:[ \t]|- ).*\n)*""", header)
+    pattern = rf"""(?m)^["']?{re.escape(key)}["']? *:.*\n(?:\n*(?:[ \t]|- ).*\n)*"""
+    return re.search(pattern, header) or re.search(pattern, header, re.IGNORECASE)
 
 
 def _header(fields: Mapping[str, object]) -> str:

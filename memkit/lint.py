@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memkit import rules
+from memkit import front_matter, rules
 from memkit.errors import Refused
 from memkit.ledger import dates, edit, store, syntax
 from memkit.ledger.entry import LABELS, MAX_ENTRY_BYTES, REQUIRED, Document, Entry
 from memkit.ledger.parse import parse
 from memkit.project import SETTINGS
 from memkit.rules import RULES, Rule
-from memkit.text import lines, listed, with_newlines
+from memkit.text import BOM, lines, listed, with_newlines
 
 WITHHELD = "(withheld)"
 _BOOKKEEPING = (
     r"(?m)^(?:(?:id:|-) m-[0-9a-f]{6}|needs:|status: (?:todo|in_progress|blocked|done)"
     r"|priority: \d\d?|commit: '?[0-9a-f]{12}'?"
     r"""|(?:created|due|finished| *reviewed|  "at"): ['"][\dT:.+-]{10,32}['"],?)$"""
+)
+_STAMP = r"m-[0-9a-f]{6}|[0-9a-f]{12}|[\dT:.+-]{0,32}|[a-z_]{1,12}"
+_GARBLED = r"(?<![\w?])\?{3}|\?\? \?\?|[^\W\d]\?\?+[^\W\d]|\ufffd"
+GARBLED_ADVICE = (
+    "Windows PowerShell does that to piped text, so give it in options or in a UTF-8 file"
 )
 _OUR_REVIEW = r"(?m)^Reviewed: (?:\d{4}-\d\d-\d\d \([a-z-]{1,15}\)(?:, )?)+\n"
 
@@ -78,7 +84,9 @@ def _substance(about: Entry | str) -> str:
 
 
 def content(document: Document, allow: Container[str] = ()) -> Iterator[Finding]:
-    """The guard's findings on a whole document, entry by entry."""
+    """The guard's findings on a whole document, entry by entry. Commented ones count too."""
+    if document.commented:
+        document = parse(document.text, document.file, with_commented=True)
     yield from guarded(document.preamble, document.file, 1, allow)
     for entry in document.entries:
         yield from guarded(entry, entry.file, entry.line, allow)
@@ -99,10 +107,56 @@ def guarded(
 
 
 def page(text: str, file: str, allow: Container[str]) -> list[Finding]:
-    """The guard's findings on a whole YAML or JSON file, whose escapes could split a phrase."""
+    """The guard's findings on a YAML or JSON file: as it is stored, and as a reader gets it."""
     # A fingerprint has to outlast the ids, dates and statuses that memkit fills in.
     prose = re.sub(_BOOKKEEPING, "", with_newlines(text))
-    return guarded(re.sub(r"\\[nrt]", " ", prose), file, 1, allow)
+    stored = re.sub(r"\\[nrt]", " ", prose)
+    found = guarded(stored, file)
+    for key, value in _decoded(text, file):
+        # Quoting and escapes can split a secret, and a key can hide the start of a line.
+        if not re.fullmatch(_STAMP, value):
+            for rule in {item.rule for item in guarded(value)} - {item.rule for item in found}:
+                line = text.count("\n", 0, max(text.find(key), 0)) + 1
+                found.append(finding(RULES[rule], file, line, about=stored))
+    return [item for item in found if item.fingerprint not in allow]
+
+
+def _decoded(text: str, file: str) -> Iterator[tuple[str, str]]:
+    """Each text that a reader of the file gets, after something that marks its place."""
+    with suppress(Refused, ValueError, RecursionError):
+        if text.lstrip(BOM + " \r\n").startswith("{"):
+            import json
+
+            yield from _texts_in(json.loads(text.lstrip(BOM)))
+        else:
+            fields, body = front_matter.read(text, file)
+            yield from _texts_in(fields)
+            yield from [(body[:20], body)] if "\\" in body else []
+
+
+def _texts_in(value: object, key: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict):
+        for inner, item in value.items():
+            yield from _texts_in(item, str(inner))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts_in(item, key)
+
+
+def on_saved_copy(text: str, copy: str) -> list[str]:
+    """A warning, if text that is being saved under `local/` holds a secret."""
+    if not any(RULES[item.rule].family == "secret" for item in guarded(text)):
+        return []
+    return [f"the copy in {copy} holds a secret; git ignores it, but delete it when you can"]
+
+
+def garbled(text: str) -> list[str]:
+    """A warning, if `text` looks as if a pipe had replaced some of its letters."""
+    if not re.search(_GARBLED, re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)):
+        return []
+    return [f"the text has runs of `?` or U+FFFD in place of letters; {GARBLED_ADVICE}"]
 
 
 def refuse_unsafe(found: Iterable[Finding], text: str) -> None:
@@ -154,6 +208,21 @@ def conflicts_in(text: str, file: str) -> Iterator[Finding]:
                 yield marker._replace(line=number)
 
 
+def disputed(document: Document) -> set[Entry]:
+    """The entries that hold a conflict marker, or stand between two."""
+    rows = lines(document.text.removeprefix(BOM))
+    marked: set[int] = set()
+    opened = None
+    for marker in conflicts(document):
+        marked.update(range(opened or marker.line, marker.line + 1))
+        opened = None if rows[marker.line - 1].startswith(">") else marker.line
+    return {
+        entry
+        for entry in (document.entries if marked else ())
+        if not marked.isdisjoint(range(entry.line, entry.line + len(lines(entry.text))))
+    }
+
+
 def unconflicted(document: Document) -> Document:
     """For writers: a change inside a conflict could be lost when the merge is finished."""
     for marker in conflicts(document):
@@ -165,7 +234,11 @@ def form(document: Document) -> Iterator[Finding]:
     """What is malformed in a memory file."""
     for line in document.open_fences:
         yield finding(rules.UNCLOSED_FENCE, document.file, line)
+    for line in document.open_comments:
+        yield finding(rules.UNCLOSED_COMMENT, document.file, line)
     for number, text in enumerate(lines(document.preamble.lstrip("\ufeff")), 1):
+        if any(number - 1 in span for span in document.commented):
+            continue
         if (label := syntax.known_label(text)) and label[0] == REQUIRED[0] and "<" not in label[1]:
             message = "this field is under no `## ` heading, so recall does not see it"
             yield finding(rules.STRAY_TEXT, document.file, number, message)
@@ -207,5 +280,16 @@ def cap(document: Document, max_lines: int) -> Iterator[Finding]:
     if count >= 0.9 * max_lines:
         rule = rules.OVER_CAP if count > max_lines else rules.NEAR_CAP
         advice = rule.advice if document.file in store.FILES else "move it out of the store"
-        message = f"{count} lines, and the cap is {max_lines}; {advice}"
+        message = f"{count} lines, and the cap is {max_lines}{formatter_hint(document)}; {advice}"
         yield finding(rule, document.file, min(count, max_lines + 1), message)
+
+
+def formatter_hint(document: Document) -> str:
+    """An aside for a message on the cap, if most headings have gained a blank line."""
+    spaced = sum(not lines(e.text)[1].strip() for e in document.entries if e.fields)
+    if 2 * spaced <= len(document.entries):
+        return ""
+    return (
+        f" ({spaced} are blank lines after headings, as a formatter such as Prettier adds;"
+        " remove them, and run `memkit init` to keep it off memory)"
+    )

@@ -201,6 +201,13 @@ UNCLOSED_FENCE = _rule(
     "close it",
     "warning",
 )
+UNCLOSED_COMMENT = _rule(
+    "unclosed-comment",
+    "store",
+    "a comment that never closes",
+    "end it with `-->`, or remove its `<!--`",
+    "warning",
+)
 STRAY_TEXT = _rule(
     "stray-text",
     "store",

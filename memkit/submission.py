@@ -114,10 +114,13 @@ def check(entry: Entry, allow: Container[str]) -> list[str]:
     if entry.stamp.upper() == "YYYY-MM-DD":
         raise Refused("the date is still the template's; fill it in, or leave the comment out")
     for name, value in parts.items():
+        if "??" in value and not re.search(r"\w", value) and value.strip() != "???":
+            raise Refused(f"{name} is only question marks; {lint.GARBLED_ADVICE}")
         if re.fullmatch(_UNFILLED, value):
             raise Refused(f"{name} is an unfilled template; fill it in, or put code in backticks")
     for item in (*lint.conflicts(document), *lint.form(document)):
         raise Refused(f"{item.message} ({item.rule})")
     if "<!--" in re.sub("`[^`]*`|<!--.*?-->", "", entry.title):
         raise Refused("the title opens a comment that would hide it; put the mark in backticks")
-    return [f"line {item.line}: {item.rule}: {item.message}" for item in found]
+    warnings = [f"line {item.line}: {item.rule}: {item.message}" for item in found]
+    return [*warnings, *lint.garbled(entry.text)]

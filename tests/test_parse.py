@@ -5,12 +5,23 @@ import pytest
 from memkit.errors import Refused
 from memkit.ledger import dates, edit
 from memkit.ledger.parse import parse
-from tests.support import entry
+from tests.support import GOTCHAS, entry, fake_token
 
 FRAGMENTS = [
     *("## Title", "## Other  <!-- 2026-01-02 -->", "##", "# Section", "---", "", "", " ", "\ufeff"),
     *("Why: a", "**Why:** b", "- Apply-when: c", "Source:", "Owner: d", "Scope: e", "text:"),
-    *("```", "```py", "````", "~~~", "Why: ```", "<<<<<<< a", "<!--", "é\u2028\x0c\x85", "\0"),
+    *(
+        "```",
+        "```py",
+        "````",
+        "~~~",
+        "Why: ```",
+        "<<<<<<< a",
+        "<!--",
+        "-->",
+        "é\u2028\x0c\x85",
+        "\0",
+    ),
 ]
 
 
@@ -38,7 +49,7 @@ def test_an_append_keeps_every_earlier_byte_or_is_refused():
         try:
             result = edit.insert(document, new, len(document.entries))
         except Refused:
-            assert document.open_fences
+            assert document.open_fences or document.open_comments
             continue
         assert result.text.startswith(document.text)
         assert result.entries[-1].title == "New"
@@ -133,3 +144,45 @@ def test_an_ambiguous_or_impossible_date_is_not_guessed():
 def test_two_unclosed_fences_do_not_pair_up_across_entries():
     text = "\n".join([entry("A") + "```\ncode\n", entry("B"), entry("C") + "```\ncode\n"])
     assert titles(text) == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    ["\n<!--\n{}-->\n", "<!--\n{}-->\n", "\n<!-- old\n\n{0}\n{0}\n-->\n", "\n<!-- {} -->\n"],
+)
+@pytest.mark.parametrize("place", range(3))
+def test_an_entry_that_is_commented_out_is_text_that_stays(repo, wrapped, place):
+    comment = wrapped.format(entry("Hidden", "a --> b"))
+    texts = [entry("A"), entry("B")]
+    repo.write(GOTCHAS, "".join([*texts[:place], comment, *texts[place:]]))
+    assert [item.text for item in repo.memory.entries()] == texts
+    assert repo.memory.validate().findings == []
+    repo.memory.prune(remove=["A", "B"])
+    repo.memory.note("gotchas", entry("C"))
+    assert repo.read().split() == (comment + entry("C")).split()
+    assert titles(repo.read()) == ["C"]
+
+
+def test_a_secret_in_a_commented_entry_still_fails(repo):
+    repo.store("<!--", entry(why=fake_token()), "-->")
+    assert [item.rule for item in repo.memory.validate().findings] == ["vendor-token"]
+
+
+def test_a_comment_that_never_closes_hides_nothing_and_is_named(repo):
+    repo.store("<!--", entry("A", "a --> b"), entry("B"), "<!--", entry("C"), "-->")
+    assert titles(repo.read()) == ["A", "B"]
+    assert "gotchas.md:1: unclosed-comment" in repo.run("list").err
+
+
+@pytest.mark.parametrize(
+    ("heading", "title", "day"),
+    [
+        ("## T <!-- 2026-11-10 --> (old)", "T (old)", "2026-11-10"),
+        ("## <!-- 2026-11-10 --> T", "T", "2026-11-10"),
+        ("## T <!-- 2026-11-10 --> ##", "T", "2026-11-10"),
+        ("## Write `<!-- 2026-11-10 -->` so", "Write `<!-- 2026-11-10 -->` so", None),
+    ],
+)
+def test_a_date_anywhere_in_the_heading(heading, title, day):
+    (item,) = parse(heading).entries
+    assert (item.title, item.date) == (title, day)

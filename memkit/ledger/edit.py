@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from memkit.errors import Refused
 from memkit.ledger import syntax
@@ -77,20 +77,26 @@ def insert(document: Document, entry: Entry, at: int) -> Document:
 
 
 def replace(document: Document, old: Entry, new: Entry) -> Document:
-    entries = [new._replace(gap=old.gap) if entry == old else entry for entry in document.entries]
-    return _reparsed(document, document.preamble + _joined(entries), entries)
+    return revise(document, {old: new})
 
 
 def remove(document: Document, doomed: Iterable[Entry]) -> Document:
-    """Drop entries and the blank lines that set them off. A section title after one stays."""
-    gone = set(doomed)
-    text = document.preamble
-    for entry in document.entries:
-        text += prose_in(entry.gap) if entry in gone else entry.text + entry.gap
-    last = document.entries[-1]
-    if last in gone and not last.gap.strip():
+    return revise(document, dict.fromkeys(doomed))
+
+
+def revise(document: Document, changes: Mapping[Entry, Entry | None]) -> Document:
+    """Replace entries, or drop those with None and the blank lines that set them off.
+
+    A section title or a comment after a dropped entry stays.
+    """
+    revised = [changes.get(entry, entry) for entry in document.entries]
+    text = document.preamble + "".join(
+        new.text + old.gap if new else prose_in(old.gap)
+        for old, new in zip(document.entries, revised, strict=True)
+    )
+    if not revised[-1] and not document.entries[-1].gap.strip():
         text = without_blank_tail(text)
-    return _reparsed(document, text, [entry for entry in document.entries if entry not in gone])
+    return _reparsed(document, text, [entry for entry in revised if entry])
 
 
 def prose_in(gap: str) -> str:
@@ -129,9 +135,10 @@ def _reparsed(document: Document, text: str, expected: list[Entry]) -> Document:
     """Parse a result, and refuse it unless it holds just the entries that it should."""
     result = parse(text, document.file)
     if [_content(entry) for entry in result.entries] != [_content(entry) for entry in expected]:
-        where = f"{document.file}:{document.open_fences[0]}" if document.open_fences else "it"
+        opened = [*document.open_fences, *document.open_comments]
+        where = f"{document.file}:{min(opened)}" if opened else "it"
         raise Refused(
-            f"the change would not read back as written; check the code fences in {where}"
+            f"the change would not read back as written; check the fences and comments in {where}"
         )
     return result
 

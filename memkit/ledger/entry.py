@@ -116,6 +116,9 @@ class Document(NamedTuple):
     entries: tuple[Entry, ...]
     #: The lines on which a code fence opens and never closes.
     open_fences: tuple[int, ...] = ()
+    open_comments: tuple[int, ...] = ()
+    #: The indexes of the lines of each comment that holds an entry.
+    commented: tuple[range, ...] = ()
 
     @property
     def text(self) -> str:

@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from itertools import pairwise
 
 from memkit import text as texts
-from memkit.ledger import dates, fences, syntax
+from memkit.ledger import comments, dates, fences, syntax
 from memkit.ledger.entry import LABELS, WHY, Document, Entry, Field
 
 
-def parse(text: str, file: str = "") -> Document:
+def parse(text: str, file: str = "", *, with_commented: bool = False) -> Document:
+    """Entries that are commented out count as plain text, unless `with_commented`."""
     body = text.removeprefix(texts.BOM)
     lines = texts.lines(body)
-    fenced, unclosed = fences.find(lines)
+    fenced, open_fences = fences.find(lines)
+    commented, open_comments = comments.find(lines, fenced)
+    if with_commented:
+        commented = {}
+    fenced = fenced.union(*commented.values())
     starts = [at for at, line in enumerate(lines) if syntax.is_heading(line) and at not in fenced]
     bounds = [*starts, len(lines)]
     return Document(
         file=file,
         preamble=text[: len(text) - len(body)] + "".join(lines[: bounds[0]]),
-        entries=tuple(_entry(file, lines, fenced, *span) for span in pairwise(bounds)),
-        open_fences=tuple(at + 1 for at in unclosed),
+        entries=tuple(_entry(file, lines, fenced, commented, *span) for span in pairwise(bounds)),
+        open_fences=tuple(at + 1 for at in open_fences),
+        open_comments=tuple(at + 1 for at in open_comments),
+        commented=tuple(commented.values()),
     )
 
 
-def _entry(file: str, lines: list[str], fenced: set[int], start: int, stop: int) -> Entry:
+def _entry(
+    file: str, lines: list[str], fenced: set[int], commented: Container[int], start: int, stop: int
+) -> Entry:
     labels = _labels(lines, fenced, range(start + 1, stop))
     last_known = max((at for at, (label, _) in labels.items() if label in LABELS), default=start)
-    end = _end(lines, fenced, last_known + 1, stop)
+    stop_at = next((at for at in range(last_known + 1, stop) if at in commented), stop)
+    end = _end(lines, fenced, last_known + 1, stop_at)
     if start + 1 < end:
         labels.setdefault(start + 1, ("", lines[start + 1]))
     labels |= _afterwords(lines, fenced, labels, end)
@@ -86,12 +97,8 @@ def _end(lines: list[str], fenced: set[int], tail: int, stop: int) -> int:
     for at in range(tail, stop):
         line = lines[at]
         continues_a_field = line.startswith(("#", "<")) and lines[at - 1].strip()
-        if (
-            at not in fenced
-            and line.strip()
-            and syntax.is_section_break(line)
-            and not continues_a_field
-        ):
+        is_break = syntax.is_section_break(line) and not continues_a_field
+        if at not in fenced and (is_break or syntax.is_conflict_marker(line)):
             end = at
             break
     while end > tail and not lines[end - 1].strip():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from memkit.ledger import dates
 from memkit.ledger.entry import LABELS
 
 _HEADING = re.compile(r"\ufeff? {0,3}##(?:\s|$)")
@@ -23,11 +24,17 @@ def is_heading(line: str) -> bool:
 
 
 def split_heading(line: str) -> tuple[str, str]:
-    """A heading's title, and the text of the comment that ends it."""
+    """A heading's title, and the text of the comment that ends it or that is a date."""
     title = line.partition("##")[2].strip()
     before, opener, comment = title.rpartition("<!--")
     if opener and comment.endswith("-->") and comment.count("-->") == 1:
         return before.strip(), comment.removesuffix("-->").strip()
+    stamp, closer, after = comment.partition("-->")
+    if opener and closer and dates.readings(stamp.strip()) and before.count("`") % 2 == 0:
+        return (
+            f"{before.strip()} {after.strip() if after.strip(' #') else ''}".strip(),
+            stamp.strip(),
+        )
     return title, ""
 
 

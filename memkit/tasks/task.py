@@ -14,7 +14,7 @@ from memkit.project import TASKS
 TODO, IN_PROGRESS, BLOCKED, DONE = STATUSES = ("todo", "in_progress", "blocked", "done")
 PRIORITIES = range(1, 11)
 USUAL_PRIORITY = 5
-_NEEDS_ALIASES = ("dependencies", "depends_on")
+_NEEDS_ALIASES = ("dependencies", "depends_on", "depends-on", "depends on")
 ID = re.compile(r"m-[0-9a-z]{4,16}")
 
 
@@ -99,7 +99,7 @@ def parse(text: str, file: str) -> Task:
         raise Unreadable(file, "needs a `priority` from 1 to 10")
     if page.text("due") and not due:
         raise Unreadable(file, "has a `due` date that is ambiguous or no date; write YYYY-MM-DD")
-    if not all(map(ID.fullmatch, needs)) or isinstance(page.fields.get("needs"), dict):
+    if not all(map(ID.fullmatch, needs)):
         raise Unreadable(file, "needs `needs` to be a list of task ids")
     return Task(
         name,
