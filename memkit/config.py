@@ -46,13 +46,15 @@ def _table(data: bytes) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         # The parser's message can quote the file; its position cannot.
         position = str(error).rpartition("(at ")[2].rstrip(")")
-        raise Unreadable(SETTINGS, f"is not valid TOML at {position}; correct it") from None
+        advice = "put a pattern in single quotes" if "\\" in str(error) else "correct it"
+        raise Unreadable(SETTINGS, f"is not valid TOML at {position}; {advice}") from None
 
 
 def usable_rules(data: bytes) -> tuple[CallRule, ...]:
     """For hooks: a mistake in one rule or setting does not switch the others off."""
     found = []
-    for item in _table(data).get("rules", ()):
+    items = _table(data).get("rules")
+    for item in items if isinstance(items, list) else [items]:
         with suppress(ValueError):
             found.append(_rule(item, 0))
     return tuple(found)
@@ -110,9 +112,12 @@ def _rules(value: object) -> tuple[CallRule, ...]:
 def _rule(item: Any, number: int) -> CallRule:
     try:
         rule = CallRule(**item)
-        for pattern in (rule.match, rule.tool if rule.tool != "*" else ""):
+        # In double quotes, TOML reads the word boundary `\b` as a backspace.
+        match, tool = (pattern.replace("\b", r"\b") for pattern in (rule.match, rule.tool))
+        rule = rule._replace(match=match, tool=tool)
+        for pattern in (match, tool if tool != "*" else ""):
             re.compile(pattern)
-    except (TypeError, re.error):
+    except (TypeError, AttributeError, OverflowError, RecursionError, re.error):
         rule = None
     if not rule or rule.action not in ("warn", "deny") or not isinstance(rule.message, str):
         raise ValueError(

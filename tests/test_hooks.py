@@ -160,6 +160,14 @@ def test_a_hint_is_small_fenced_and_screened(hook, repo):
         ("X=1 uv run memkit -C . prune --remove=44c7", "ask"),
         ("python -m memkit prune --keep 44c7", "ask"),
         ("memkit prune --dry-run", None),
+        ("memkit task rm m-a1b2c3", "ask"),
+        ("memkit task add rm", None),
+        ("memkit init --remove", "ask"),
+        (f"git checkout HEAD~3 -- {GOTCHAS}", "deny"),
+        ("git -C .meowkit restore --source main memory", "deny"),
+        (f"git restore --staged {GOTCHAS}", None),
+        (f"git checkout main -- {SETTINGS}", "ask"),
+        ("git checkout -b topic", None),
         (f"echo 'max_lines = 900' > {SETTINGS}", "ask"),
         ("git commit -m fine", None),
     ],
@@ -239,6 +247,20 @@ def test_rules_warn_and_deny_on_any_hosts_tool(hook, repo):
     repo.write(SETTINGS, rule.format("(", "warn", "x") + rule.format("^npm", "deny", "No."))
     assert decision(hook, tool_input={"command": "npm i", "workdir": "src"}) == "deny"
     assert "number 1 is not" in repo.run("validate").out
+
+
+def test_a_pattern_in_double_quotes_still_denies(hook, repo):
+    repo.write(SETTINGS, '[[rules]]\nmatch = "\\bnpm install\\b"\naction = "deny"\nmessage = "No."')
+    assert [decision(hook, f"{tool} install") for tool in ("npm", "pnpm")] == ["deny", None]
+
+
+@pytest.mark.parametrize(
+    "settings", ["rules = true", "rules = [1]", "rules = {match = 1}", "rules"]
+)
+def test_broken_rules_lift_no_other_denial_and_are_named(hook, repo, settings):
+    repo.write(SETTINGS, settings)
+    assert decision(hook, f"rm {GOTCHAS}") == "deny"
+    assert "may be off" in context(hook("claude", "SessionStart"))
 
 
 def test_one_reminder_and_only_with_cause(hook, repo):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from datetime import date
 
-from memkit import usage
+from memkit import config, lint, tracking, usage
+from memkit.errors import Refused
 from memkit.ledger.store import KINDS
 from memkit.project import MEMORY, TASKS, Project
 from memkit.reading import Reader
@@ -14,7 +15,18 @@ _MOST_TASKS = 5
 
 
 def greeting(reader: Reader) -> str:
-    return "\n".join(filter(None, [_on_memory(reader), _on_tasks(reader.project)]))
+    parts = [_on_memory(reader), _on_tasks(reader.project), *_on_faults(reader.project)]
+    return "\n".join(filter(None, parts))
+
+
+def _on_faults(project: Project) -> list[str]:
+    """What would otherwise leave the hooks silent with no sign of why."""
+    faults = tracking.hidden_warnings(project)
+    try:
+        config.load(project)
+    except Refused as error:
+        faults.append(f"{error}. Until then, some of its rules for tool calls may be off")
+    return [f"memkit: {lint.safe_message(fault)}." for fault in faults]
 
 
 def _on_tasks(project: Project) -> str:

@@ -17,6 +17,14 @@ _DIRECT_EDIT = (
     "memkit: do not edit .meowkit/memory directly. Use `memkit note gotchas` or `memkit note"
     " decisions`, with --update ID to change an entry: it lints and takes the lock."
 )
+#: For each command, the options or subcommands that remove something or lift a gate.
+_DECISIONS = {
+    "prune": {"--remove", "--keep"},
+    "proposals": {"apply", "reject"},
+    "task": {"rm"},
+    "init": {"--remove"},
+    "setup": {"--remove"},
+}
 
 
 def verdict(call: Call, commands: list[Command], cwd: str) -> Reply:
@@ -55,9 +63,8 @@ def _on_command(command: Command, cwd: str) -> Reply:
     inner = command.subcommand()
     options = {word.partition("=")[0] for word in inner.arguments}
     if command.program in ("memkit", "mewkit"):
-        decides = inner.program == "prune" and options & {"--remove", "--keep"}
-        decides = decides or (inner.program == "proposals" and options & {"apply", "reject"})
-        if decides and "--dry-run" not in options:
+        decides = options & _DECISIONS.get(inner.program, set()) - {*inner.operands[1:]}
+        if decides and not options & {"--dry-run", "--help", "-h"}:
             return Reply(ask=f"memkit: `{inner.program}` carries out a person's decision.")
     ships = command.program == "git" and inner.program in ("commit", "push", "merge")
     if ships and not options & {"--abort", "--quit"}:

@@ -51,7 +51,7 @@ class Responder:
     def _verdict(self) -> Reply:
         for rule in policy.matching_rules(self._rules, self.event.call):
             if rule.action == "deny":
-                return Reply(deny=_said(rule))
+                return Reply(deny=self._said(rule))
         verdict = policy.verdict(self.event.call, self._commands, self.event.cwd)
         if verdict.ask and not self.adapter.can_ask:
             return Reply(deny=f"{verdict.ask} Ask the user to do it themselves.")
@@ -122,7 +122,7 @@ class Responder:
             self.conversation.forget_old_ones()
             parts.append(briefing.greeting(self._reader))
         if warned := named("rule"):
-            parts += [_said(rule) for rule in self._rules if digest(str(rule)) in warned]
+            parts += [self._said(rule) for rule in self._rules if digest(str(rule)) in warned]
         for skill in self.conversation.claim(self.conversation.unseen(named("skill"))[:1]):
             parts.append(briefing.skill_offer(self.project, skill))
         parts.append(hints.deliver(self._reader, named("entry"), self.conversation))
@@ -149,8 +149,9 @@ class Responder:
         except Refused:
             return ()
 
+    def _said(self, rule: config.CallRule) -> str:
+        from memkit import lint
 
-def _said(rule: config.CallRule) -> str:
-    from memkit.lint import shown
-
-    return f"memkit rule in {SETTINGS}: {printable(shown(rule.message[:1000]))}"
+        found = lint.guarded(rule.message, SETTINGS, allow=self._reader.settings.allow)
+        message = lint.WITHHELD if any(item.is_unsafe for item in found) else rule.message[:1000]
+        return f"memkit rule in {SETTINGS}: {printable(message)}"

@@ -26,6 +26,7 @@ _WRITES_ALL = frozenset(
     clear-content remove-item""".split()
 )
 _WRITES_LAST = ("cp", "install", "ln", "rsync", "copy-item")
+_GIT_WRITES = ("rm", "mv", "checkout", "restore", "checkout-index", "clean")
 _EDITS_IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
 
 
@@ -48,11 +49,19 @@ class Command(NamedTuple):
         words = [word[3:] for word in self.arguments if self.program == "dd" and word[:3] == "of="]
         if self.program in _WRITES_ALL or (self.program in _EDITS_IN_PLACE and in_place):
             words = self.operands
-        elif self.program == "git" and self.subcommand().program in ("rm", "mv"):
-            return [*self.subcommand().written(), *self.paths(self.redirects)]
+        elif self.program == "git":
+            return [*self.subcommand().written_by_git(), *self.paths(self.redirects)]
         elif self.program in _WRITES_LAST:
             words = self.operands[-1:]
         return self.paths([*words, *self.redirects])
+
+    def written_by_git(self) -> list[str]:
+        """For a subcommand of git: the paths that it is told to overwrite or delete."""
+        flags = set(self.arguments)
+        only_unstages = flags & {"--staged", "-S"} and not flags & {"--worktree", "-W"}
+        if self.program not in _GIT_WRITES or only_unstages or flags & {"-n", "--dry-run"}:
+            return []
+        return self.paths([word.removeprefix(":/") for word in self.operands])
 
     def subcommand(self) -> Command:
         """For git or memkit: the command after their own options, in the folder that -C gives."""
