@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memkit.project import Project
+from memkit.refusals import screened
+from memkit.text import several
 
 if TYPE_CHECKING:
     from memkit.learning.library import Library
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from memkit.upkeep.validate import Report
 
 
+@screened
 class Memory:
     """The memory of the project that holds `path`. An expected failure raises `Refused`."""
 
@@ -55,12 +58,11 @@ class Memory:
         from memkit.submission import Submission
 
         given = Submission(text, title, why, when, source, scope)
-        commands = [checks] if isinstance(checks, str) else checks
         return checked(
             self._project,
             kind,
             given,
-            commands,
+            several(checks),
             timeout,
             update=update,
             allow_similar=allow_similar,
@@ -132,7 +134,7 @@ class Memory:
         """Carry out a person's decisions on the named entries."""
         from memkit.upkeep.prune import by_name
 
-        return by_name(self._project, remove, keep)
+        return by_name(self._project, several(remove), several(keep))
 
     # These take and give what the commands of the same names do, as dictionaries.
 

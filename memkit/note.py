@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from memkit import checks, config, lint, paths, submission
+from memkit import checks, config, lint, paths, submission, tracking
 from memkit.config import Settings
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
@@ -37,10 +37,11 @@ class Proof(NamedTuple):
     was_run: bool
 
     def field(self, project: Project) -> Field:
-        commit = Git(project).commit() if project.in_git else None
-        place = f" at {commit[:10]}" if commit else ""
-        if commit and any(not name.startswith(f"{HOME}/") for name in Git(project).changed()):
-            place += " with uncommitted changes"
+        place = ""
+        with suppress(GitFailed):
+            if project.in_git and (commit := Git(project).commit()):
+                is_dirty = any(not name.startswith(f"{HOME}/") for name in Git(project).changed())
+                place = f" at {commit[:10]}" + (" with uncommitted changes" if is_dirty else "")
         listing = ", ".join(f"`{'; '.join(check.strip().splitlines())}`" for check in self.checks)
         verb = "run" if self.was_run else "claimed"
         return edit.field(VERIFIED, f"{verb} {date.today()}{place}: {listing}")
@@ -212,7 +213,8 @@ def _save(draft: Draft, old: Document, new: Document, settings: Settings) -> tup
     """Draft `new` unless it grows past the cap, and warn when it is near."""
     if new.line_count > max(settings.max_lines, old.line_count):
         raise Refused(
-            f"{new.file} would have {new.line_count} lines, past the cap of {settings.max_lines}."
+            f"{new.file} would have {new.line_count} lines, past the cap of {settings.max_lines}"
+            f"{lint.formatter_hint(old)}."
             " Retrying will not help: a person needs to run `memkit prune`."
             " Report the lesson to them so that it is not lost"
         )
@@ -225,10 +227,4 @@ def _cautions(project: Project, entry: Entry) -> list[str]:
     found = [f"Source path {path} does not exist" for path in paths.absent(project, entry)]
     if not project.in_git:
         return [*found, f"{project.root} is not a git repository, so the entry cannot be committed"]
-    with suppress(GitFailed):
-        if Git(project).ignored([entry.file]):
-            found.append(
-                f"{entry.file} is ignored by git, so the entry will never be committed;"
-                f" `git check-ignore -v {entry.file}` shows the rule"
-            )
-    return found
+    return [*found, *tracking.ignored_warnings(project, [entry.file])]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from memkit import config, lint, rules
+from memkit import config, lint, rules, tracking
 from memkit.errors import Refused
 from memkit.ledger import store
 from memkit.ledger.entry import Entry
@@ -52,7 +52,8 @@ class Reader:
             for item in (*lint.conflicts(document), *lint.form(document))
             if item.rule != rules.ENTRY_TOO_LARGE.name
         )
-        return [*map(str, self.store.damage), *faults, *self._notes]
+        hidden = tracking.hidden_warnings(self.project)
+        return [*hidden, *map(str, self.store.damage), *faults, *self._notes]
 
     def entries(self, kind: str | None = None) -> list[Entry]:
         """Unscreened: pass each through `admits` before showing it."""
@@ -72,12 +73,19 @@ class Reader:
         return Listing(admitted, self.withheld, self.warnings)
 
     def show(self, name: str) -> Entry:
-        entry = store.find(self.store.entries, name)
+        with tracking.blaming_hidden_files(self.project):
+            entry = store.find(self.store.entries, name)
         if objection := self._objection(entry):
             raise Refused(objection)
         return entry
 
+    @cached_property
+    def _disputed(self) -> set[Entry]:
+        return set().union(*map(lint.disputed, self.store.documents.values()))
+
     def _objection(self, entry: Entry) -> str:
+        if entry in self._disputed:
+            return f"{entry.id} at {entry.place} is in a merge conflict; run `memkit resolve`"
         # Few entries have a finding, so a hook seldom needs to load the settings.
         found = lint.hazards(entry, ()) and lint.hazards(entry, self.settings.allow)
         names = sorted({item.rule for item in found})

@@ -99,6 +99,11 @@ def printable(text: str) -> str:
     return with_newlines(text).translate(_UNPRINTABLE)
 
 
+def several(given: Sequence[str]) -> Sequence[str]:
+    """Where a list is expected, one text is a list of one, and not of its letters."""
+    return [given] if isinstance(given, str) else given
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -45,6 +45,11 @@ def fake_token(seed=0):
     return "ghp" + "_" + noise(36, seed=seed)
 
 
+def allow(repo, refusal):
+    """Do as a refusal says that a person may: put its fingerprint on the allow list."""
+    repo.write(SETTINGS, f'allow = ["{str(refusal).partition("fingerprint ")[2][:16]}"]')
+
+
 class Result:
     def __init__(self, done):
         self.code = done.returncode

@@ -43,6 +43,8 @@ def test_memory_tools(repo):
         assert fake_token() not in refusal
         (hit,) = (await call("recall", query="gcc"))["hits"]
         assert (await call("show", id=hit["id"]))["why"] == "13 miscompiles."
+        for refusal in (await call(fake_token()), await call("recall", limit=fake_token())):
+            assert fake_token()[:12] not in refusal
         assert "no entry has" in await call("show", id="zzz")
         assert await call("validate") == {"ok": True, "findings": []}
         assert [item["title"] for item in (await call("prune_candidates"))["candidates"]] == [

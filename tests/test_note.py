@@ -241,3 +241,17 @@ def test_a_paragraph_after_a_field_survives_its_update(repo):
 @pytest.mark.parametrize("why", ["x[0]\n    ~^^^\n    ~~~~~^^^", "do\n- ```sh\n  make\n  ```"])
 def test_pasted_output_is_no_unclosed_fence(repo, why):
     assert repo.memory.note("gotchas", entry(why=why)).why == why
+
+
+def test_text_that_a_pipe_turned_into_question_marks(repo):
+    refused = repo.run("note", "gotchas", stdin=entry("?????? ???"))
+    assert (refused.code, "PowerShell" in refused.err) == (1, True)
+    for number, why in enumerate(["VACUUM ?????? ??? here", "Gr??e matters", "caf\ufffd"]):
+        assert "PowerShell" in repo.run("note", "gotchas", stdin=entry(f"T{number}", why)).err
+    assert repo.run("note", "gotchas", stdin=entry("Why???", "Use a ?? b, or `???`.")).err == ""
+
+
+def test_a_full_store_names_a_formatter_as_the_cause(repo):
+    repo.store(*(entry(f"Lesson {n}").replace("-->\n", "-->\n\n") for n in range(52)))
+    assert "52 are blank lines after headings" in repo.run("validate").out
+    assert "Prettier" in repo.run("note", "gotchas", stdin=entry()).err

@@ -198,3 +198,24 @@ def test_a_conflicted_file_is_not_pruned(project):
     project.write(GOTCHAS, f"<<<<<<< a\n{entry('A')}=======\n{entry('B')}>>>>>>> b\n")
     with pytest.raises(Refused, match="conflict"):
         project.memory.prune(remove=["B"])
+
+
+def test_one_name_is_not_a_list_of_letters(repo):
+    repo.store(*(entry(f"Lesson {number}") for number in range(40)))
+    before = repo.memory.entries()
+    (removed,) = repo.memory.prune(remove=before[0].id)
+    (kept,) = repo.memory.prune(keep=before[1].id)
+    assert (removed.id, kept.id, len(repo.memory.entries())) == (before[0].id, before[1].id, 39)
+
+
+@pytest.mark.parametrize("given", [".meowkit/skills/release/SKILL.md", "skills/release"])
+def test_a_name_that_fits_an_entry_and_a_skill_removes_neither(repo, given):
+    repo.store(entry("Release"), entry("m-0001"))
+    repo.memory.skills.new({"name": "release"})
+    repo.write(".meowkit/tasks/m-0001.md", "---\ntitle: T\n---\n")
+    for name in ("release", "m-0001"):
+        assert "ambiguous" in repo.run("prune", "--remove", name).err
+    repo.memory.prune(remove=[given])
+    repo.memory.tasks.remove("m-0001")
+    assert len(repo.memory.entries()) == 2
+    assert sorted(path.name for path in (repo.root / ".meowkit").iterdir()) == ["local", "memory"]

@@ -195,3 +195,39 @@ def test_everyday_words_bring_up_no_skill(skilled):
 def test_no_break_spaces_do_not_run_steps_together(skilled):
     skilled.write(FILE, skilled.read(FILE).replace(". ", ".\xa0").replace("## ", "##\xa0"))
     assert skilled.memory.skills.show("fix-clocks")["steps"] == REQUEST["steps"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "### Steps\n1. Tag it\n2. Ship it\n### Notes\n- None\n",
+        "# Steps\n1. Tag it\n2. Ship it\n",
+        "## How\n**Steps:**\n  - Tag it\n  - Ship it\n## Notes\nNone\n",
+        "Steps\n-----\n\n1. Tag it\n2. Ship it\n",
+    ],
+)
+def test_steps_under_any_heading(repo, body):
+    repo.write(".meowkit/skills/a/SKILL.md", f"---\nName: a\ndescription: Issue # 4\n---\n{body}")
+    skill = repo.memory.skills.show("a")
+    assert (skill["steps"], skill["when_to_use"]) == (["Tag it", "Ship it"], "Issue # 4")
+
+
+def test_a_skill_with_no_steps_is_named(repo):
+    repo.write(".meowkit/skills/a/SKILL.md", "---\nname: a\ndescription: B\n---\n## How\n- So\n")
+    assert "lists no Steps" in repo.run("skill", "list").err
+
+
+def test_record_gives_the_skill_an_outcome_or_says_why_not(repo):
+    def record(task):
+        check = {"name": "t", "kind": "build", "status": "passed", "command": "make"}
+        work = {"task": task, "summary": "It broke", "solution": "Pin it"}
+        request = work | {"evidence": {"checks": [check]}, "applied_skill_id": "a"}
+        return repo.run("record", stdin=json.dumps(request))
+
+    repo.memory.skills.new({"name": "a", "steps": ["Pin it"]})
+    assert record("First").json["warnings"] == []
+    assert [item["task"] for item in repo.memory.skills.history("a")["outcomes"]] == ["First"]
+    repo.write(".meowkit/skills/a/SKILL.md", "No front matter")
+    result = record("Second")
+    assert (result.code, len(repo.memory.entries())) == (0, 2)
+    assert "needs front matter" in result.json["warnings"][0]

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from memkit import Refused, front_matter
-from tests.support import INJECTION, days_ago, entry, fake_token
+from tests.support import INJECTION, allow, days_ago, entry, fake_token
 
 
 def file(name):
@@ -43,8 +43,9 @@ def test_ready_follows_dependencies_priority_and_age(repo, tasks):
 
 def test_64_parallel_adds_lose_none_and_one_claim_wins(repo, tasks):
     with ThreadPoolExecutor(64) as pool:
-        list(pool.map(lambda n: repo.run("task", "add", f"Task {n}"), range(64)))
+        adds = list(pool.map(lambda n: repo.run("task", "add", f"Task {n}"), range(64)))
         claims = list(pool.map(lambda _: repo.run("task", "start", "Task 7").code, range(8)))
+    assert [result for result in adds if result.code] == []
     assert sorted(titles(tasks.list())) == sorted(f"Task {n}" for n in range(64))
     assert sorted(claims) == [0, *[1] * 7]
 
@@ -199,8 +200,7 @@ def test_the_quick_reader_agrees_with_yaml():
 def test_an_allowed_false_alarm_outlasts_the_bookkeeping(repo, tasks):
     with pytest.raises(Refused) as refusal:
         tasks.add("Fixture", description=INJECTION)
-    fingerprint = str(refusal.value).partition("fingerprint ")[2][:16]
-    repo.write(".meowkit/memkit.toml", f'allow = ["{fingerprint}"]')
+    allow(repo, refusal.value)
     tasks.add("Fixture", description=INJECTION)
     tasks.done("Fixture")
     assert titles(tasks.list()) == ["Fixture"]
@@ -226,3 +226,53 @@ def test_what_people_type_is_read_as_they_mean_it(repo, tasks):
     assert "priority: 8 # low" in repo.read(file("m-0001"))
     tasks.depend("m-0002", "m-0001", remove=True)
     assert len(tasks.ready()["tasks"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("header", "key", "expected"),
+    [
+        ("title: T\nStatus: done", "status", "done"),
+        ("title: T\nstatus: [done]", "status", "done"),
+        ("title: T\nstatus:\n  - Done", "status", "done"),
+        ("title: T\nStatus: todo\nstatus: done", "status", "done"),
+        ("TITLE: T\nPriority: [9]", "priority", 9),
+        ("title: T\nDepends-On: m-0002", "needs", ["m-0002"]),
+        ("title: Fix bug # 12", "title", "Fix bug # 12"),
+        ("title: Fix bug #12  # from the audit", "title", "Fix bug #12"),
+        ("title: Fix bug  # from the audit", "title", "Fix bug"),
+        (
+            "title: T\nreason: waits for PR # 7: the schema",
+            "reason",
+            "waits for PR # 7: the schema",
+        ),
+    ],
+)
+def test_front_matter_as_people_type_it(repo, tasks, header, key, expected):
+    typed(repo, "m-0001", header)
+    assert tasks.show("m-0001")[key] == expected
+    tasks.edit("m-0001", title="New", status="in_progress")
+    edited = tasks.show("m-0001")
+    assert (edited["title"], edited["status"]) == ("New", "in_progress")
+    stored = repo.read(file("m-0001"))
+    assert stored.lower().count("status:") == max(header.lower().count("status:"), 1)
+    assert ("audit" in stored, "12" in stored) == ("audit" in header, False)
+
+
+@pytest.mark.parametrize("line", ["status: [todo, done]", "status: {is: done}", "needs: [{a: b}]"])
+def test_a_value_that_means_no_one_thing_is_named(repo, line):
+    typed(repo, "m-0001", f"title: T\n{line}")
+    assert f"`{line.partition(':')[0]}`" in repo.run("task", "list").err
+
+
+def test_a_task_is_added_without_git(repo):
+    repo.commit()
+    result = repo.run("task", "add", "T", "--json", env={"PATH": ""})
+    assert (result.code, result.json["commit"]) == (0, "")
+
+
+def test_state_obeys_the_allow_list(repo):
+    allow(repo, repo.run("state", "set", "fixture", INJECTION).err)
+    assert repo.run("state", "set", "fixture", INJECTION).code == 0
+    assert repo.memory.state.get("fixture")["value"] == INJECTION
+    repo.write(".meowkit/memkit.toml", "")
+    assert repo.memory.state.get("fixture")["value"] == "(withheld)"

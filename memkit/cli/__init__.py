@@ -46,6 +46,10 @@ class _Commands(click.Group):
         with formatter.section("Optional commands (each has --help)"):
             formatter.write_dl([(group, ", ".join(names)) for group, names in GROUPS.items()])
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _failures_explained(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         with _failures_explained(ctx):
             return super().invoke(ctx)

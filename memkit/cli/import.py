@@ -4,6 +4,7 @@ import re
 
 import click
 
+from memkit import tracking
 from memkit.cli import options, output
 from memkit.importing import plan
 from memkit.text import count
@@ -36,6 +37,7 @@ def command(names: tuple[str, ...], approve: str | None, as_json: bool) -> None:
     found = plan.preview(project, [options.path(name).absolute() for name in names])
     if approve:
         found = plan.approve(project, found, None if approve == "all" else _numbers(approve))
+    output.warnings(tracking.ignored_warnings(project, {entry.file for entry in found.written}))
     if as_json:
         output.as_json(found.as_json())
     elif approve:

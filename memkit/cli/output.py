@@ -46,6 +46,7 @@ def json_text(value: dict[str, Any]) -> str:
 
 def record(value: dict[str, Any], form: str, wants_json: bool) -> None:
     """One result, as JSON or by a `str.format` pattern over its keys."""
+    warnings(value.get("warnings", ()))
     if wants_json:
         as_json(value)
     else:

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from memkit import tracking
 from memkit.cli import completion, options, output
 from memkit.project import Project
 from memkit.text import count
@@ -41,13 +42,13 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
     if remove or keep:
         done = prune.by_name(project, remove, keep, dry_run=dry_run)
         if as_json:
-            output.warnings({item.warning for item in done} - {""})
+            output.warnings(text for item in done for text in item.warnings)
             output.as_json({"decisions": [item.as_json() for item in done], "dry_run": dry_run})
         else:
             _report(done, dry_run)
         return
     proposal = propose(project)
-    output.warnings(proposal.warnings)
+    output.warnings([*tracking.hidden_warnings(project), *proposal.warnings])
     if as_json:
         output.as_json(proposal.as_json())
     elif not proposal.everything:
@@ -98,7 +99,7 @@ def _choice(question: str, choices: list[str]) -> str:
 
 
 def _report(done: list[prune.Pruned], dry_run: bool) -> None:
-    output.warnings({item.warning for item in done} - {""})
+    output.warnings(text for item in done for text in item.warnings)
     for item in done:
         verb = _WOULD[item.action] if dry_run else item.action
         where = "from" if item.action == "removed" else "in"

@@ -22,6 +22,7 @@ def command(source: str, as_json: bool, **fields: str | None) -> None:
     """Record how a task or a skill turned out."""
     has_fields = any(fields.values())
     reply = reflect(options.project(), fields if has_fields else requests.read(source))
+    output.warnings(reply["warnings"])
     if as_json or not has_fields:
         output.as_json(reply)
         return

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from memkit import tracking
 from memkit.cli import options, output
 from memkit.upkeep.stats import stats
 
@@ -11,6 +12,7 @@ from memkit.upkeep.stats import stats
 def command(as_json: bool) -> None:
     """Show how full the store is, and what this clone uses."""
     found = stats(options.project())
+    output.warnings(tracking.hidden_warnings(options.project()))
     output.table(found, "files", "{file}: {lines} of {max_lines} lines", as_json)
     for key, row in (("entries", "{id}  {title}"), ("skills", "{id} ({health})")):
         if found[key] and not as_json:

@@ -32,7 +32,6 @@ def _listed(listing: dict[str, Any], as_json: bool) -> None:
 
 
 def _changed(task: dict[str, Any], as_json: bool) -> None:
-    output.warnings(task.get("warnings", ()))
     output.record(task, _ROW, as_json)
 
 
@@ -154,7 +153,6 @@ def rm(name: str, as_json: bool) -> None:
 def graph(form: str, as_json: bool) -> None:
     """Draw the dependencies, with a summary by status."""
     drawn = _board().graph(mermaid=form == "mermaid")
-    output.warnings(drawn["warnings"])
     summary = ", ".join(f"{number} {status}" for status, number in drawn["summary"].items())
     footer = f"  %% {summary}" if form == "mermaid" else summary
     output.record(drawn, "{graph}\n" + footer, as_json)

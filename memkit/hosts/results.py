@@ -33,6 +33,7 @@ class Hits(Result):
     hits: list[Hit]
     omitted: int
     withheld: int
+    warnings: list[str]
 
 
 class Noted(Entry):

@@ -5,9 +5,10 @@ from functools import wraps
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import Field
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from pydantic import Field, ValidationError
 
 from memkit import __version__, lint
 from memkit.errors import Refused
@@ -28,6 +29,19 @@ _INSTRUCTIONS = (
 
 
 class Server(MCPServer[Any]):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK's own errors quote the tool's name, and parts of its arguments."""
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            message = str(error)
+            if isinstance(error.__cause__, ValidationError):
+                faults = error.__cause__.errors()
+                message = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in faults)
+            raise ToolError(lint.safe_message(message)) from None
+
     def offer(self, *, writes: bool = False) -> Callable[[Callable[P, R]], None]:
         """Register a tool, so that a refusal's reason reaches the client."""
         hints = ToolAnnotations(
@@ -40,7 +54,7 @@ class Server(MCPServer[Any]):
                 try:
                     return tool(*args, **kwargs)
                 except Refused as error:
-                    raise ToolError(lint.safe_message(str(error))) from None
+                    raise ToolError(str(error)) from None
 
             self.tool(annotations=hints)(explained)
 
@@ -75,7 +89,7 @@ def _offer_memory(server: Server, project: Project) -> None:
         found = memory.recall(
             query, files=files, kind=kind, limit=limit, strict=strict, budget=budget, scope=scope
         )
-        return results.Hits(**found.as_json())
+        return results.Hits(**found.as_json(), warnings=found.warnings)
 
     @server.offer(writes=True)
     def note(

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memkit import checks as runner
-from memkit.errors import BadRequest
+from memkit.errors import BadRequest, GitFailed
 from memkit.git import Git
 from memkit.learning import outputs
 from memkit.learning.requests import Json, Request
@@ -89,7 +90,10 @@ def _unknown_files(project: Project, paths: list[str]) -> Iterator[str]:
     names = [project.name(path.replace("\\", "/")) for path in paths]
     absent = [name for name in names if name and not project.has(name)]
     git = Git(project)
-    past = git.paths_in_history("--all") if absent and project.in_git and git.commit() else set()
+    past: set[str] = set()
+    with suppress(GitFailed):
+        if absent and project.in_git and git.commit():
+            past = git.paths_in_history("--all")
     for path, name in zip(paths, names, strict=True):
         if name is None or (name in absent and name not in past):
             yield f"files names {path}, which this repository never had"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from memkit import config, lint
+from memkit import config, lint, tracking
 from memkit.errors import BadRequest, Refused
 from memkit.learning import outcomes, skills
 from memkit.learning.requests import Json, Request
@@ -13,6 +13,7 @@ from memkit.learning.skills import Skill
 from memkit.ledger.entry import Entry, fold
 from memkit.project import Project, host_skills
 from memkit.reading import Reader
+from memkit.refusals import screened
 from memkit.search.corpus import is_everyday
 from memkit.search.words import keywords
 from memkit.transaction import Draft, transact
@@ -21,6 +22,7 @@ from memkit.wiring import pieces
 _LEAST_SUPPORT = 2
 
 
+@screened
 class Library:
     """A project's skills. Results have the keys of the command line's JSON."""
 
@@ -54,7 +56,8 @@ class Library:
             draft.write(skill.file, text.encode())
 
         transact(self._project, plan)
-        return self.show(skill.name)
+        warnings = [*lint.garbled(text), *tracking.ignored_warnings(self._project, [skill.file])]
+        return self._described(skills.parse(text, skill.file)) | {"warnings": warnings}
 
     def suggest(self) -> Json:
         """Groups of run-verified entries on one subject that no skill rests on yet."""
@@ -82,7 +85,7 @@ class Library:
         }
 
     def list(self) -> Json:
-        warnings: list[str] = []
+        warnings = tracking.hidden_warnings(self._project)
         allow = Reader(self._project).settings.allow
         shown = []
         for skill in skills.every(self._project, warnings):
@@ -90,6 +93,8 @@ class Library:
                 warnings.append(objection)
             else:
                 shown.append(self._described(skill))
+                if not skill.steps:
+                    warnings.append(f"{skill.file} lists no Steps, so it is never offered")
         return {"skills": shown, "warnings": warnings}
 
     def show(self, name: str) -> Json:
@@ -97,7 +102,7 @@ class Library:
 
     def history(self, name: str) -> Json:
         skill = skills.read(self._project, name)
-        found = [outcomes.screened(item)._asdict() for item in outcomes.of(self._project, name)]
+        found = [item._asdict() for item in outcomes.screened(self._project, name)]
         return {"id": name, "health": outcomes.health(self._project, skill), "outcomes": found}
 
     def export(self, name: str, host: str) -> Json:
@@ -109,7 +114,11 @@ class Library:
         mark = "written-by: memkit\n" if "written-by: memkit\n" in skill.text else skill.text
         piece = pieces.whole_file("skill", file, skill.text.replace("\r\n", "\n"), mark)
         pieces.apply(self._project, [piece], remove=False, dry_run=False)
-        return {"id": name, "file": file}
+        return {
+            "id": name,
+            "file": file,
+            "warnings": tracking.ignored_warnings(self._project, [file]),
+        }
 
     def _admitted(self, name: str) -> Skill:
         skill = skills.read(self._project, name)

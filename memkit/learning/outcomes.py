@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memkit import config, files, lint
+from memkit import config, files, lint, tracking
 from memkit.errors import Refused, Unreadable
 from memkit.learning.requests import Request
 from memkit.learning.skills import Skill
@@ -46,11 +48,13 @@ def folder_of(skill: str) -> str:
     return f"{SKILLS}/{skill}/outcomes" if skill else OUTCOMES
 
 
-def add(project: Project, outcome: Outcome) -> None:
+def add(project: Project, outcome: Outcome) -> list[str]:
+    """Store an outcome, and return the warnings on it."""
     name = f"{folder_of(outcome.skill)}/{outcome.at[:10]}-{os.urandom(4).hex()}.json"
     text = json.dumps(outcome._asdict(), indent=2, ensure_ascii=False) + "\n"
     lint.refuse_unsafe(lint.page(text, name, config.load(project).allow), text)
     transact(project, lambda draft: draft.write(name, text.encode()))
+    return [*lint.garbled(text), *tracking.ignored_warnings(project, [name])]
 
 
 def parse(text: str, file: str) -> Outcome:
@@ -64,24 +68,28 @@ def parse(text: str, file: str) -> Outcome:
     return outcome
 
 
-def of(project: Project, skill: str) -> list[Outcome]:
-    """Oldest first, and unscreened. `validate` reports the files that this passes over."""
-    found = []
+def _read(project: Project, skill: str) -> Iterator[tuple[Outcome, str, str]]:
+    """Each outcome, its text and its file. `validate` reports the files that this passes over."""
     for name in files.names_in(project, folder_of(skill)):
         file = f"{folder_of(skill)}/{name}"
-        try:
-            found.append(parse(decode_input(files.read(project, file) or b"", file), file))
-        except Refused:
-            continue
-    return sorted(found)
+        with suppress(Refused):
+            text = decode_input(files.read(project, file) or b"", file)
+            yield parse(text, file), text, file
 
 
-def screened(outcome: Outcome) -> Outcome:
-    return Outcome(*map(lint.shown, outcome))
+def screened(project: Project, skill: str) -> list[Outcome]:
+    """Oldest first, with flagged values withheld unless the allow list covers them."""
+    allow = config.load(project).allow
+    return sorted(
+        Outcome(*map(lint.shown, outcome)) if lint.page(text, file, allow) else outcome
+        for outcome, text, file in _read(project, skill)
+    )
 
 
 def health(project: Project, skill: Skill) -> str:
-    results = [item.outcome for item in of(project, skill.name) if item.at > skill.reviewed]
+    results = [
+        item.outcome for item, _, _ in _read(project, skill.name) if item.at > skill.reviewed
+    ]
     successes, failures = results.count("success"), results.count("failure")
     if not results:
         return UNPROVEN

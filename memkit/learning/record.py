@@ -35,21 +35,28 @@ def record(
     except Refused as error:
         return _reply(verdict._replace(verdict=REJECTED, reasons=[str(error)])) | unrecorded
     warnings = list(noted.warnings)
-    if skill and not project.has(skills.file_of(skill)):
-        warnings.append("applied_skill_id names no skill here, so it gets no outcome")
-        skill = ""
-    elif (
-        skill and outcomes.health(project, skills.read(project, skill)) == outcomes.REVIEW_REQUIRED
-    ):
-        warnings.append(f"{skill} is withheld until a person reviews it, so it gets no outcome")
+    if skill and (objection := _objection(project, skill)):
+        warnings.append(f"the skill gets no outcome: {objection}")
         skill = ""
     if (skill or plan_id) and noted.action == "appended":
-        outcomes.add(project, outcomes.new("success", skill, noted.entry.title, "", plan_id))
+        try:
+            success = outcomes.new("success", skill, noted.entry.title, "", plan_id)
+            warnings += outcomes.add(project, success)
+        except Refused as error:  # The lesson is stored, so the command has not failed.
+            warnings.append(f"no outcome was recorded: {lint.safe_message(str(error))}")
     return _reply(verdict) | {
         "experience_recorded": True,
         "id": noted.entry.id,
         "warnings": warnings,
     }
+
+
+def _objection(project: Project, name: str) -> str:
+    try:
+        health = outcomes.health(project, skills.read(project, name))
+    except Refused as error:
+        return lint.safe_message(str(error))
+    return "it is withheld until a person reviews it" if health == outcomes.REVIEW_REQUIRED else ""
 
 
 def _reply(verdict: Verdict) -> Json:

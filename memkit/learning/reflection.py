@@ -8,7 +8,7 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from memkit import config, files, lint, note, recall
+from memkit import config, files, lint, note, recall, tracking
 from memkit.errors import BadRequest, Refused
 from memkit.learning import outcomes, skills
 from memkit.learning.outcomes import Outcome
@@ -17,6 +17,7 @@ from memkit.ledger import edit
 from memkit.ledger.entry import VERIFIED, WHY, fold
 from memkit.project import LOCAL, SKILLS, Project
 from memkit.reading import Reader
+from memkit.refusals import screened
 from memkit.search.query import literal
 from memkit.submission import Submission
 from memkit.text import lines, shortened
@@ -45,11 +46,15 @@ def reflect(project: Project, data: object) -> Json:
     before = outcomes.health(project, skill) if skill else None
     outcome = outcomes.new(result, name, task, notes, request.text("plan_id"))
     scopes = (fold(request.text("agent_id")), "")
-    outcomes.add(project, outcome)
+    warnings = outcomes.add(project, outcome)
     health = outcomes.health(project, skill) if skill else None
     surprises = _surprises(project, outcome, before, health, scopes) if result == "failure" else []
-    drafted = [_draft(project, *surprise, outcome) for surprise in surprises]
-    return outcome._asdict() | {"health": health, "proposals": drafted}
+    drafted = []
+    try:
+        drafted += [_draft(project, *surprise, outcome) for surprise in surprises]
+    except (OSError, Refused):
+        warnings.append(f"the outcome is recorded, but no proposal could be written in {_DRAFTS}")
+    return outcome._asdict() | {"health": health, "proposals": drafted, "warnings": warnings}
 
 
 def _surprises(
@@ -88,12 +93,16 @@ def plan_history(project: Project, plan_id: str = "") -> Json:
     found = [
         item
         for name in ("", *files.names_in(project, SKILLS))
-        for item in outcomes.of(project, name)
+        for item in outcomes.screened(project, name)
     ]
     wanted = (item for item in sorted(found) if item.plan_id == plan_id or not plan_id)
-    return {"outcomes": [outcomes.screened(item)._asdict() for item in wanted]}
+    return {
+        "outcomes": [item._asdict() for item in wanted],
+        "warnings": tracking.hidden_warnings(project),
+    }
 
 
+@screened
 class Proposals:
     """Drafts in this clone. Nothing changes until a person applies one."""
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
-from memkit import files, front_matter, lint
+from memkit import files, front_matter, lint, tracking
 from memkit.errors import Refused, Unreadable
 from memkit.ledger import fences
 from memkit.project import SKILLS, Project
@@ -20,7 +20,8 @@ NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"
 SPECIALISED = 3
 #: Follows the id of a supporting entry that has been pruned.
 REMOVED = "-removed"
-_ITEM = r"(?:[-*+]|\d{1,4}[.)])\s+"
+_ITEM = r"( {0,3})(?:[-*+]|\d{1,4}[.)])\s+"
+_SECTIONS = ("inputs", "steps", "verification")
 
 
 class Skill(NamedTuple):
@@ -73,7 +74,7 @@ def render(skill: Skill) -> str:
 
 def parse(text: str, file: str) -> Skill:
     page = front_matter.read(text, file)
-    found = page.fields.get("metadata")
+    found = page.get("metadata")
     metadata = front_matter.Page(found if isinstance(found, dict) else {}, "")
     name, tier = page.text("name"), metadata.text("tier") or str(SPECIALISED)
     if not re.fullmatch(NAME, name) or file != file_of(name):
@@ -99,19 +100,25 @@ def parse(text: str, file: str) -> Skill:
 
 
 def _sections(body: str) -> dict[str, list[str]]:
-    """The items under each `## ` heading. Whatever follows an item belongs to it."""
+    """The items of each section. Whatever follows an item belongs to it, subheadings included."""
     rows = lines(body)
     code = fences.find(rows).inside
     sections: dict[str, list[str]] = {}
     items: list[str] = []
+    depth, indent = 2, ""
     for at, row in enumerate(rows):
-        start = None if at in code else re.match(_ITEM, row)
-        if re.match(r"##\s", row) and at not in code:
-            items = sections.setdefault(" ".join(row[3:].lower().split()).rstrip(":"), [])
-        elif start or (row.strip() and not items):
-            items.append(row[start.end() if start else 0 :])
+        title = "" if at in code else " ".join(row.strip(" #*_:\n").lower().split())
+        level = len(row) - len(row.lstrip("#")) if title and re.match(r"#+\s", row) else 0
+        is_item = at not in code and re.match(_ITEM, row)
+        if (title in _SECTIONS and not is_item) or 0 < level <= depth:
+            items, depth = sections.setdefault(title, []), level or 6
+        elif is_item and (not items or len(is_item[1]) <= len(indent)):
+            items.append(row[is_item.end() :])
+            indent = is_item[1]
         elif items:
             items[-1] += row
+        elif row.strip(" =-\n"):
+            items.append(row)
     return {title: [item.strip() for item in found] for title, found in sections.items()}
 
 
@@ -119,6 +126,7 @@ def read(project: Project, name: str) -> Skill:
     """Unscreened: pass it to `objection` before showing it."""
     data = files.read(project, file_of(name)) if re.fullmatch(NAME, name) else None
     if data is None:
+        tracking.require_present(project)
         raise Refused("there is no skill of that name; `memkit skill list` shows them all")
     return parse(decode_stored(data, file_of(name)), file_of(name))
 
@@ -135,16 +143,15 @@ def every(project: Project, warnings: list[str]) -> list[Skill]:
 
 def objection(skill: Skill, allow: Container[str]) -> str:
     """Why the skill may not be shown, if it may not."""
-    names = sorted(
-        {item.rule for item in lint.page(skill.text, skill.file, allow) if item.is_unsafe}
-    )
+    unsafe = (item for item in lint.page(skill.text, skill.file, allow) if item.is_unsafe)
+    names = sorted({item.rule for item in (*unsafe, *lint.conflicts_in(skill.text, skill.file))})
     cause = f"is withheld ({', '.join(names)}); `memkit validate` says more"
     return f"the skill {lint.shown(skill.name)} {cause}" if names else ""
 
 
 def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
     page = front_matter.read(skill.text, skill.file)
-    old = page.fields.get("metadata")
+    old = page.get("metadata")
     metadata = (old if isinstance(old, dict) else {}) | {"reviewed": when}
     return front_matter.edited(skill.text, {"metadata": metadata}, page.body + addition)
 

@@ -5,25 +5,28 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from memkit import config, lint
-from memkit.errors import Refused
+from memkit import config, lint, tracking
+from memkit.errors import GitFailed, Refused
 from memkit.ledger import dates
 from memkit.project import Project
+from memkit.refusals import screened
 from memkit.search.query import literal
 from memkit.tasks import graph
 from memkit.tasks import task as tasks
 from memkit.tasks.shelf import Shelf
 from memkit.tasks.task import BLOCKED, DONE, IN_PROGRESS, PRIORITIES, STATUSES, Task
-from memkit.text import decode_stored, one_line, with_newlines
+from memkit.text import decode_stored, one_line, several, with_newlines
 from memkit.transaction import Draft, transact
 
 Json = dict[str, Any]
 _NEAR_DAYS = {"today": 0, "tomorrow": 1}
 
 
+@screened
 class Board:
     """A project's tasks. Results have the keys of the command line's JSON."""
 
@@ -46,7 +49,7 @@ class Board:
         fields |= _origin(self._project)
 
         def plan(draft: Draft) -> Task:
-            needed = dict.fromkeys(self._id(name) for name in _several(needs))
+            needed = dict.fromkeys(self._id(name) for name in several(needs))
             while draft.read(tasks.file_of(name := _new_id(title))) is not None:
                 continue
             created = datetime.now(UTC).isoformat(timespec="microseconds")
@@ -54,7 +57,8 @@ class Board:
             _save(draft, task, tasks.render(task))
             return task
 
-        return transact(self._project, plan).as_json() | {"warnings": []}
+        task = transact(self._project, plan)
+        return task.as_json() | {"warnings": tracking.ignored_warnings(self._project, [task.file])}
 
     def list(self, *, status: str | None = None, tag: str | None = None) -> Json:
         shelf = Shelf(self._project)
@@ -124,9 +128,10 @@ class Board:
 
     def remove(self, name: str) -> Json:
         """Text that git does not hold is saved under `local/`."""
-        from memkit.upkeep import prune
+        from memkit.upkeep import prune, spares
 
-        return prune.by_name(self._project, [self._id(name)])[0].as_json()
+        (pruned,) = prune.decide(self._project, [("removed", spares.task(self._id(name)))])
+        return pruned.as_json() | {"warnings": list(pruned.warnings)}
 
     def _id(self, name: str) -> str:
         is_exact = tasks.ID.fullmatch(name) and self._project.has(tasks.file_of(name))
@@ -143,7 +148,9 @@ class Board:
                 warnings.append(f"{new.id} was blocked: {lint.shown(old.reason)}")
             return new.as_json() | {"warnings": warnings}
 
-        return transact(self._project, plan)
+        changed = transact(self._project, plan)
+        changed["warnings"] += tracking.ignored_warnings(self._project, [changed["file"]])
+        return changed
 
 
 def revise(draft: Draft, name: str, change: Callable[[Task], Task]) -> Task:
@@ -196,22 +203,21 @@ def _checked(**fields: Any) -> dict[str, Any]:
         "title": one_line,
         "description": lambda text: with_newlines(text).strip(),
         "tags": lambda tags: tuple(
-            dict.fromkeys(filter(None, map(one_line, ",".join(_several(tags)).split(","))))
+            dict.fromkeys(filter(None, map(one_line, ",".join(several(tags)).split(","))))
         ),
         "due": lambda due: str(dates.read(due)) if due else None,
     }
     return {key: tidy[key](value) if key in tidy else value for key, value in fields.items()}
 
 
-def _several(given: Sequence[str]) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given
-
-
 def _origin(project: Project) -> dict[str, str]:
     from memkit.git import Git
 
     git = Git(project)
-    return {"branch": git.branch(), "commit": (git.commit() or "")[:12]} if project.in_git else {}
+    with suppress(GitFailed):
+        if project.in_git:
+            return {"branch": git.branch(), "commit": (git.commit() or "")[:12]}
+    return {}
 
 
 def _new_id(title: str) -> str:

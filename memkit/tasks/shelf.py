@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from memkit import config, files, lint
+from memkit import config, files, lint, tracking
 from memkit.errors import Refused, Unreadable
 from memkit.ledger.entry import fold
 from memkit.project import TASKS, Project
@@ -28,6 +28,8 @@ class Shelf:
                 if isinstance(data, Unreadable):
                     raise data
                 self._texts[name] = decode_stored(data, file)
+                if any(lint.conflicts_in(self._texts[name], file)):
+                    raise Unreadable(file, "has a merge conflict; run `memkit resolve`")
                 self.tasks[name] = tasks.parse(self._texts[name], file)
             except Unreadable as error:
                 self.broken[name] = lint.safe_message(str(error))
@@ -40,7 +42,7 @@ class Shelf:
             for name in task.needs
             if task.status != DONE and name not in self.tasks and name not in self.broken
         )
-        return [*self.broken.values(), *missing]
+        return [*tracking.hidden_warnings(self.project), *self.broken.values(), *missing]
 
     def find(self, name: str) -> Task:
         """By id, a prefix of that with or without `m-`, or title."""
@@ -52,7 +54,8 @@ class Shelf:
             if not found and other.startswith(prefix):
                 raise Refused(fault)
         if not found or prefix == "m-":
-            raise Refused(f"no task has the id or title {name!r}; `memkit task list` shows them")
+            tracking.require_present(self.project)
+            raise Refused("no task has that id or title; `memkit task list` shows them")
         if len(found) > 1:
             raise Refused(f"that is ambiguous: it fits {', '.join(task.id for task in found[:5])}")
         return found[0]
@@ -76,17 +79,14 @@ class Shelf:
             at for at, text in enumerate(texts) if any(m in text for m in ("```", "~~~", "<"))
         }
         for at in suspects:
-            if self._is_unsafe(ordered[at], texts[at]):
-                task = ordered[at]
+            if self._is_unsafe(task := ordered[at]):
                 kept = {key: getattr(task, key) for key in ("status", "priority", "needs", "due")}
                 ordered[at] = Task(task.id, lint.WITHHELD, **kept)
         return ordered
 
-    def _is_unsafe(self, task: Task, prose: str) -> bool:
-        found = [item for item in lint.page(self._texts[task.id], task.file, ()) if item.is_unsafe]
-        if not found:  # Unless YAML's escapes hid it.
-            return bool(lint.unsafe_lines(prose))
-        return not {item.fingerprint for item in found} <= config.load(self.project).allow
+    def _is_unsafe(self, task: Task) -> bool:
+        found = lint.page(self._texts[task.id], task.file, config.load(self.project).allow)
+        return any(item.is_unsafe for item in found)
 
 
 def _prose(task: Task) -> str:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from memkit import config, lint
+from memkit import config, lint, tracking
 from memkit.errors import GitFailed, Refused
 from memkit.git import Git
 from memkit.learning import skills
 from memkit.ledger import edit, store
-from memkit.ledger.entry import SOURCE, Document, Entry
+from memkit.ledger.entry import SOURCE, Document, Entry, fold
 from memkit.project import LOCAL, Project
 from memkit.text import decode_loosely, listed, with_newlines
 from memkit.transaction import Draft, transact
@@ -30,7 +32,7 @@ class Pruned(NamedTuple):
     file: str
     #: Where the text of a removed entry was saved, if git does not hold it.
     saved_to: str | None = None
-    warning: str = ""
+    warnings: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {"action": self.action, "id": self.id, "file": self.file, "saved_to": self.saved_to}
@@ -40,13 +42,22 @@ def by_name(
     project: Project, remove: Sequence[str] = (), keep: Sequence[str] = (), *, dry_run: bool = False
 ) -> list[Pruned]:
     """Remove and keep the named entries, whether or not they were proposed."""
+    tracking.require_present(project)
     entries = store.checkout(Draft(project)).entries
     proposed = {item.entry: item for item in candidates.propose(project).candidates} if keep else {}
+    by_id = Counter(entry.id for entry in entries)
+    exact = {name: entry for entry in entries for name in (entry.id, fold(entry.title))}
 
     def find(name: str) -> Candidate | Spare:
-        if spare := spares.named(project, name):
+        spare, namesake = spares.named(project, name), exact.get(fold(name))
+        if spare and namesake:
+            raise Refused(
+                f"that is ambiguous: it fits the entry at {namesake.place} and {spare.file};"
+                " give one of those places"
+            )
+        if spare:
             return spare
-        entry = store.find(entries, name)
+        entry = exact[name] if by_id[name] == 1 else store.find(entries, name)
         return proposed.get(entry) or Candidate(entry, candidates.UNUSED, "")
 
     doomed, spared = dict.fromkeys(map(find, remove)), dict.fromkeys(map(find, keep))
@@ -61,65 +72,104 @@ def decide(
 ) -> list[Pruned]:
     """Apply all of the decisions, or none."""
 
-    def plan(draft: Draft) -> list[Pruned]:
-        return [
-            _apply_to_spare(draft, action, item)
-            if isinstance(item, Spare)
-            else _apply(draft, action, item)
+    return transact(project, lambda draft: _Pruning(draft).apply(decisions), dry_run=dry_run)
+
+
+class _Pruning:
+    """Decisions on one draft. Each file is read and rewritten once, however many there are."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.settings = config.load(draft.project)
+        self._committed = cache(self._read_committed)
+
+    def apply(self, decisions: Sequence[Decision]) -> list[Pruned]:
+        done = {
+            item: self._on_spare(action, item)
             for action, item in decisions
+            if isinstance(item, Spare)
+        }
+        on_entries: dict[Candidate, Pruned] = {}
+        for file, document in store.checkout(self.draft).documents.items():
+            actions = {
+                i: a for a, i in decisions if isinstance(i, Candidate) and i.entry.file == file
+            }
+            on_entries |= self._on_entries(lint.unconflicted(document), actions) if actions else {}
+        return [
+            done[item] if isinstance(item, Spare) else on_entries[item] for _, item in decisions
         ]
 
-    return transact(project, plan, dry_run=dry_run)
-
-
-def _apply_to_spare(draft: Draft, action: Action, spare: Spare) -> Pruned:
-    if action == "kept":
-        spares.keep(draft, spare)
-        return Pruned(action, spare.id, spare.file)
-    removed = {file: draft.before[file] or b"" for file in spares.remove(draft, spare)}
-    saved = [rescue(draft, file, decode_loosely(data)) for file, data in removed.items()]
-    return Pruned(action, spare.id, spare.file, next(filter(None, saved), None))
-
-
-def _apply(draft: Draft, action: Action, candidate: Candidate) -> Pruned:
-    document = lint.unconflicted(store.checkout(draft).documents[candidate.entry.file])
-    entry = _still_there(document, candidate.entry)
-    saved_to = None
-    if action == "removed":
-        saved_to = rescue(draft, entry.file, entry.text)
-        result = edit.remove(document, [entry])
-    elif action == "kept":
-        result = edit.replace(document, entry, reviews.kept(entry, candidate.reason, date.today()))
-    else:
-        moved = edit.with_field(entry, edit.field(SOURCE, candidate.new_source))
-        result = edit.replace(document, entry, moved)
-    store.save(draft, result)
-    cap = config.load(draft.project).max_lines
-    grew_past = result.line_count > max(cap, document.line_count)
-    warning = f"{entry.file} is now past its cap of {cap} lines" if grew_past else ""
-    if action == "removed" and (cited_by := skills.follow(draft, entry.id, None)):
-        warning = (
-            f"{entry.id} was evidence for the skill {listed(cited_by)}, which now marks it removed"
+    def _on_spare(self, action: Action, spare: Spare) -> Pruned:
+        if action == "kept":
+            spares.keep(self.draft, spare)
+            return Pruned(action, spare.id, spare.file)
+        texts = {
+            file: decode_loosely(self.draft.before[file] or b"")
+            for file in spares.remove(self.draft, spare)
+        }
+        saved = [self._removal(spare.id, file, text) for file, text in reversed(texts.items())]
+        return Pruned(
+            action,
+            spare.id,
+            spare.file,
+            next(filter(None, (item.saved_to for item in saved)), None),
+            tuple(warning for item in saved for warning in item.warnings),
         )
-    return Pruned(action, entry.id, entry.file, saved_to, warning)
+
+    def _on_entries(
+        self, document: Document, actions: dict[Candidate, Action]
+    ) -> dict[Candidate, Pruned]:
+        by_text = defaultdict(list)
+        for entry in document.entries:
+            by_text[entry.text.rstrip()].append(entry)
+        done, changed = {}, {}
+        for item, action in actions.items():
+            # A decision holds only for the text that the person saw.
+            if not (same := by_text[item.entry.text.rstrip()]):
+                raise Refused(f"{item.id} has changed since it was shown; run `memkit prune` again")
+            entry = min(same, key=lambda entry: abs(entry.line - item.entry.line))
+            same.remove(entry)
+            changed[entry] = _revised(entry, action, item)
+            done[item] = Pruned(action, entry.id, entry.file)
+            if action == "removed":
+                done[item] = self._entry_removal(entry)
+        result = edit.revise(document, changed)
+        store.save(self.draft, result)
+        if result.line_count > max(self.settings.max_lines, document.line_count):
+            warning = f"{document.file} is now past its cap of {self.settings.max_lines} lines"
+            done[item] = done[item]._replace(warnings=(*done[item].warnings, warning))
+        return done
+
+    def _entry_removal(self, entry: Entry) -> Pruned:
+        done = self._removal(entry.id, entry.file, entry.text)
+        if cited_by := listed(skills.follow(self.draft, entry.id, None)):
+            warning = (
+                f"{entry.id} was evidence for the skill {cited_by}, which now marks it removed"
+            )
+            return done._replace(warnings=(*done.warnings, warning))
+        return done
+
+    def _removal(self, name: str, file: str, text: str) -> Pruned:
+        """Save text that is about to be removed, unless the last commit has it."""
+        text = with_newlines(text).rstrip() + "\n"
+        if text in self._committed(file):
+            return Pruned("removed", name, file)
+        copy = f"{LOCAL}/pruned/{date.today()}-{file.rpartition('/')[2]}"
+        earlier = self.draft.read(copy)
+        self.draft.write(copy, (earlier + b"\n" if earlier else b"") + text.encode())
+        return Pruned("removed", name, file, copy, tuple(lint.on_saved_copy(text, copy)))
+
+    def _read_committed(self, file: str) -> str:
+        with suppress(GitFailed):
+            if self.draft.project.in_git:
+                data = Git(self.draft.project).blob("HEAD", file) or b""
+                return with_newlines(decode_loosely(data)) + "\n"
+        return ""
 
 
-def _still_there(document: Document, seen: Entry) -> Entry:
-    """A decision holds only for the text that the person saw."""
-    same = [entry for entry in document.entries if entry.text.rstrip() == seen.text.rstrip()]
-    if not same:
-        raise Refused(f"{seen.id} has changed since it was shown; run `memkit prune` again")
-    return min(same, key=lambda entry: abs(entry.line - seen.line))
-
-
-def rescue(draft: Draft, file: str, text: str) -> str | None:
-    """Save text that is about to be removed, unless the last commit has it."""
-    text = with_newlines(text).rstrip() + "\n"
-    with suppress(GitFailed):
-        committed = Git(draft.project).blob("HEAD", file) if draft.project.in_git else None
-        if text in with_newlines(decode_loosely(committed or b"")) + "\n":
-            return None
-    name = f"{LOCAL}/pruned/{date.today()}-{file.rpartition('/')[2]}"
-    earlier = draft.read(name)
-    draft.write(name, (earlier + b"\n" if earlier else b"") + text.encode())
-    return name
+def _revised(entry: Entry, action: Action, candidate: Candidate) -> Entry | None:
+    if action == "kept":
+        return reviews.kept(entry, candidate.reason, date.today())
+    if action == "repointed":
+        return edit.with_field(entry, edit.field(SOURCE, candidate.new_source))
+    return None

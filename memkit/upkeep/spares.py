@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
 from memkit import files, lint
+from memkit.errors import GitFailed
 from memkit.git import Git
 from memkit.learning import outcomes, skills
-from memkit.learning.skills import Skill
 from memkit.ledger import dates, store
 from memkit.project import Project
 from memkit.tasks import board
@@ -42,39 +44,53 @@ def _finished_tasks(project: Project, today: date) -> Iterator[Spare]:
     shelf = Shelf(project)
     for task in shelf.screened(task for task in shelf.tasks.values() if task.status == DONE):
         # A task that was marked done by hand has no date, but git knows its last change.
-        day = dates.read(task.finished) or max(
-            Git(project).line_dates(task.file) if project.in_git else (), default=today
-        )
+        day = dates.read(task.finished) or _last_changed(project, task.file) or today
         if (today - day).days > _FINISHED_DAYS and not _was_kept(task.reviewed, today):
             yield Spare("task", task.id, task.title, task.file, "task-done", f"finished on {day}")
+
+
+def _last_changed(project: Project, file: str) -> date | None:
+    with suppress(GitFailed):
+        return max(Git(project).line_dates(file) if project.in_git else (), default=None)
+    return None
 
 
 def _doubtful_skills(project: Project, today: date) -> Iterator[Spare]:
     ids = {entry.id for entry in store.read(project).entries}
     for skill in skills.every(project, []):
+        if lint.shown(skill.name) != skill.name:
+            continue
         support = skill.supporting_experience_ids
         if outcomes.health(project, skill) == outcomes.REVIEW_REQUIRED:
-            yield _skill(skill)._replace(
+            yield _skill(skill.name)._replace(
                 reason="skill-failing", detail="it fails as often as it works"
             )
         elif support and ids.isdisjoint(support) and not _was_kept(skill.reviewed, today):
             detail = "none of the entries that it was promoted from is left"
-            yield _skill(skill)._replace(reason="evidence-gone", detail=detail)
+            yield _skill(skill.name)._replace(reason="evidence-gone", detail=detail)
 
 
 def _was_kept(stamp: str, today: date) -> bool:
     return reviews.is_recent(dates.read(stamp[:10]), today)
 
 
-def _skill(skill: Skill) -> Spare:
-    name = lint.shown(skill.name)
+def _skill(name: str) -> Spare:
     return Spare("skill", name, f"the skill {name}", skills.file_of(name))
 
 
+def task(name: str) -> Spare:
+    return Spare("task", name, name, file_of(name))
+
+
 def named(project: Project, name: str) -> Spare | None:
-    if ID.fullmatch(name) and project.has(file_of(name)):
-        return Spare("task", name, name, file_of(name))
-    return next((_skill(s) for s in skills.every(project, []) if s.name == name), None)
+    """The task or the skill with this id or name, or in this file, even if it is malformed."""
+    bare = name.removesuffix("/SKILL.md").removesuffix(".md").rstrip("/").rpartition("/")[2]
+    fitting = [task(bare)] if ID.fullmatch(bare) else []
+    fitting += [_skill(bare)] if re.fullmatch(skills.NAME, bare) else []
+    for spare in fitting:
+        if (name == bare or f"/{name}" in f"/{spare.file}") and project.has(spare.file):
+            return spare
+    return None
 
 
 def keep(draft: Draft, spare: Spare) -> None:
@@ -91,7 +107,7 @@ def remove(draft: Draft, spare: Spare) -> list[str]:
         board.discard(draft, spare.id)
         return [spare.file]
     folder = outcomes.folder_of(spare.id)
-    doomed = [spare.file, *(f"{folder}/{name}" for name in files.names_in(draft.project, folder))]
+    doomed = [*(f"{folder}/{name}" for name in files.names_in(draft.project, folder)), spare.file]
     for file in doomed:
         draft.write(file, None)
     return doomed
