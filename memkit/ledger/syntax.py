@@ -31,10 +31,8 @@ def split_heading(line: str) -> tuple[str, str]:
         return before.strip(), comment.removesuffix("-->").strip()
     stamp, closer, after = comment.partition("-->")
     if opener and closer and dates.readings(stamp.strip()) and before.count("`") % 2 == 0:
-        return (
-            f"{before.strip()} {after.strip() if after.strip(' #') else ''}".strip(),
-            stamp.strip(),
-        )
+        rest = after.strip() if after.strip(" #") else ""
+        return f"{before.strip()} {rest}".strip(), stamp.strip()
     return title, ""
 
 
