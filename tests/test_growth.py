@@ -67,13 +67,16 @@ def test_a_finding_that_spans_files_names_the_commit_that_caused_it(repo):
 
 def test_the_shortlist_misses_no_likeness():
     chance = random.Random(0)
-    words = "pin the compiler compilers before release cache never 13 14 `a_b` c_d v2 * ٣ é".split()
+    words = "pin compiler compilr before relese release never 13 14 `a_b` c_d v2 * ٣ é".split()
     bases = [chance.choices(words, k=chance.randint(2, 14)) for _ in range(6)]
 
     def varied(base):
         return " ".join(chance.choice([*words, ""]) if chance.random() < 0.1 else w for w in base)
 
-    lessons = [(varied(base[:5]), varied(base)) for base in chance.choices(bases, k=250)]
+    lessons = [
+        (varied(base[: chance.choice([3, 5, 5])]), varied(base))
+        for base in chance.choices(bases, k=250)
+    ]
     shortlist, likenesses = Shortlist(), 0
     for number, lesson in enumerate(lessons):
         alike = {at for at in range(number) if same_lesson(*lesson, *lessons[at])}

@@ -50,54 +50,49 @@ def same_lesson(title: str, why: str, other_title: str, other_why: str) -> bool:
 class Shortlist(Generic[T]):
     """Many lessons, filed so that few need comparing with a new one. It misses no likeness.
 
-    `same_lesson` asks for titles that do not differ in a mark, and then for either the same
-    keywords or reasons that are alike and hold the same numbers.
+    Two lessons pass `same_lesson` only if one has, perhaps with a typo, every word that the other
+    uses in both its title and its reason. So one rare word of each is enough to look for.
     """
 
     def __init__(self) -> None:
         self._items: list[T] = []
-        self._by_keywords: defaultdict[object, list[int]] = defaultdict(list)
-        self._by_numbers: defaultdict[object, _Reasons] = defaultdict(_Reasons)
+        self._by_title: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        # These hold reasons by number. Every lesson has the word "", so none lacks a rare word.
+        self._by_word: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        self._by_rare_word: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        self._by_start: defaultdict[str, set[str]] = defaultdict(set)
 
     def add(self, title: str, why: str, item: T) -> None:
-        self._by_keywords[_numbers(title), _keywords(title)].append(len(self._items))
-        self._by_numbers[_numbers(title), _numbers(why)].add(why, len(self._items))
+        number, reason = len(self._items), why.casefold()
         self._items.append(item)
+        self._by_title[_keywords(title)].append(number)
+        self._by_rare_word[self._rare_word(title, why)][number] = reason
+        for word in ("", *_keywords(title), *_keywords(why)):
+            self._by_word[word][number] = reason
+        for word in _keywords(title):
+            self._by_start[word[:2]].add(word)
 
     def like(self, title: str, why: str) -> list[T]:
         """In the order in which they were added."""
-        found = self._by_numbers[_numbers(title), _numbers(why)].like(why)
-        found.update(self._by_keywords[_numbers(title), _keywords(title)])
-        return [self._items[at] for at in sorted(found)]
+        mine = {"", *_keywords(why)}.union(*map(self._spellings, _keywords(title)))
+        groups = [self._by_word[word] for word in self._spellings(self._rare_word(title, why))]
+        groups += [self._by_rare_word[word] for word in mine]
+        reasons = {number: reason for group in groups for number, reason in group.items()}
+        alike = process.extract_iter(
+            why.casefold(), reasons, scorer=fuzz.ratio, score_cutoff=_ALIKE - 1
+        )
+        found = {number for *_, number in alike}.union(self._by_title[_keywords(title)])
+        return [self._items[number] for number in sorted(found)]
 
+    def _rare_word(self, title: str, why: str) -> str:
+        in_both = set(_keywords(title)).intersection(_keywords(why))
+        return min(in_both, key=lambda word: len(self._by_word[word]), default="")
 
-class _Reasons:
-    """Unless two texts differ in a mark, all the marks of one are tokens of the other."""
-
-    def __init__(self) -> None:
-        # Each holds reasons by their number. Every reason is under "", as if that were a token.
-        self._by_token: defaultdict[str, dict[int, str]] = defaultdict(dict)
-        self._by_rarest_mark: defaultdict[str, dict[int, str]] = defaultdict(dict)
-
-    def add(self, why: str, number: int) -> None:
-        folded = self._by_rarest_mark[self._rarest_mark(why)][number] = why.casefold()
-        for token in ("", *_tokens(why)):
-            self._by_token[token][number] = folded
-
-    def like(self, why: str) -> set[int]:
-        groups = [self._by_token[self._rarest_mark(why)]]
-        if _marks(why):
-            groups += [self._by_rarest_mark[token] for token in ("", *_tokens(why))]
-        return {
-            number
-            for group in filter(None, groups)
-            for *_, number in process.extract(
-                why.casefold(), group, scorer=fuzz.ratio, score_cutoff=_ALIKE - 1, limit=None
-            )
-        }
-
-    def _rarest_mark(self, why: str) -> str:
-        return min(_marks(why), key=lambda mark: len(self._by_token[mark]), default="")
+    def _spellings(self, word: str) -> set[str]:
+        """The word, and those in any title that could be a typo of it."""
+        others = self._by_start[word[:2]]
+        near = process.extract(word, others, scorer=fuzz.ratio, score_cutoff=_TYPO - 1, limit=None)
+        return {word, *(other for other, *_ in near)}
 
 
 def resembles(text: str, other: str) -> bool:
@@ -112,11 +107,6 @@ def resembles(text: str, other: str) -> bool:
 @lru_cache(_REMEMBERED)
 def _keywords(text: str) -> tuple[str, ...]:
     return tuple(words.keywords(text.casefold()))
-
-
-def _numbers(text: str) -> frozenset[str]:
-    """Two texts that differ in these always differ in a mark."""
-    return frozenset(mark for mark in _marks(text) if mark[0] in "0123456789")
 
 
 def _differ_in_a_mark(text: str, other: str) -> bool:

@@ -44,16 +44,17 @@ def tasks(repo, size):
 
 
 def rules(repo, size):
-    """A third each are told apart by a number, by an identifier, and by their words alone."""
+    """They are told apart by a number, by an identifier, by one word, or by all their words."""
     chance = random.Random(0)
     syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
     vocabulary = ["".join(chance.choices(syllables, k=3)) for _ in range(2000)]
     forms = (
         lambda n: f"Always drain queue {n} before you restart its consumers.",
         lambda n: f"Never call `flush_{n}` while the writer holds the lock.",
+        lambda n: f"Always restart the {chance.choice(vocabulary)} service after a change.",
         lambda n: f"Prefer {' '.join(chance.sample(vocabulary, 7))}.",
     )
-    rows = [f"- {forms[number % 3](number)}\n" for number in range(size)]
+    rows = [f"- {forms[number % len(forms)](number)}\n" for number in range(size)]
     repo.write("AGENTS.md", "".join([*rows, *(row.replace(".", " now.") for row in rows[::20])]))
     repo.write(SETTINGS, ROOMY)
     return ["import", "AGENTS.md", "--json"]
