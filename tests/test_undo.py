@@ -114,3 +114,14 @@ def test_a_teammate_can_undo_it(repo, tmp_path):
     clone.git("add", "-A")
     assert {name: clone.read(name) for name in clone.git("ls-files").split()} == theirs
     assert not (clone.root / ".github").exists()
+
+
+def test_empty_folders_that_were_there_stay(repo):
+    project = Project.find(repo.root)
+    for name in (".github/workflows", ".agents", ".meowkit"):
+        (repo.root / name).mkdir(parents=True)
+    before = snapshot(repo)
+    for remove in (False, True):
+        assert init(project, for_github=True, source=SOURCE, remove=remove).changes
+        assert setup(project, "codex", remove=remove).changes
+    assert snapshot(repo) == before
