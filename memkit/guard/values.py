@@ -32,7 +32,8 @@ _TECHNICAL = (
 )
 _WORD = r"[A-Z]?[a-z]{2,15}|[A-Z]{2,15}|\d{1,4}|[A-Za-z]{1,8}\d{1,3}|[A-Za-z]|"
 _CAMEL_CASE = (
-    r"[A-Za-z][a-z]{1,15}(?:[A-Z][a-z]{2,15}|[A-Z]{2,4}(?![a-z])|Id|To|Of|V\d|\d{2,3}(?=[A-Z]))+"
+    r"[A-Za-z][a-z]{1,15}(?:[A-Z][a-z]{2,15}|[A-Z]{2,4}(?![a-z])|Id|To|Of|Or|By|V\d"
+    r"|\d{2,3}(?=[A-Z]))+"
 )
 _PRONOUNCEABLE = r"(?i)(?=.{3})(?:[^aeiouy\d]{0,3}+[aeiouy]{1,2}+)++[^aeiouy\d]{0,3}"
 #: Words that make a slug the name of a secret, or a remark about one.
