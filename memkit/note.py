@@ -123,11 +123,14 @@ def add(draft: Draft, entry: Entry, settings: Settings, *, allow_similar: bool) 
             )
             return _update(draft, existing.place, proof, settings, allow_similar=True)
     refuse_duplicate(entry, current.entries, allow_similar)
-    at = len(document.entries)
-    if settings.placement == "spread":  # Two branches then seldom touch the same lines.
-        at = int(entry.id, 16) % (at + 1)
+    at = position(entry, len(document.entries), settings)
     result = edit.insert(document, entry, at)
     return Noted("appended", result.entries[at], _save(draft, document, result, settings))
+
+
+def position(entry: Entry, count: int, settings: Settings) -> int:
+    """Where a new entry goes among `count`. Spread out, two branches seldom touch one line."""
+    return int(entry.id, 16) % (count + 1) if settings.placement == "spread" else count
 
 
 def _update(

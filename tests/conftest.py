@@ -14,7 +14,7 @@ from tests.support import CHECKOUT, Repo
 def _isolated(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         monkeypatch.delenv(name)
-    for name in ("CI", "GITHUB_ACTIONS", "NO_COLOR"):
+    for name in ("CI", "GITHUB_ACTIONS", "GITHUB_REF", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     config = tmp_path_factory.mktemp("home") / "gitconfig"
     config.write_text(

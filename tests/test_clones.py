@@ -77,6 +77,23 @@ def test_a_new_branch_is_compared_with_trunk(upstream, remote):
     assert [local.run(*command).code for command in commands] == [1, 1]
 
 
+@pytest.mark.parametrize("default", ["trunk", "stable"])
+def test_on_github_a_new_tag_or_branch_answers_only_for_what_is_new(upstream, default):
+    def verdict(ref):
+        return local.run("git-hook", "github-actions", "0" * 40, env={"GITHUB_REF": ref}).code
+
+    upstream.git("branch", "-M", default)
+    local = clone(upstream)
+    local.git("remote", "set-head", "origin", "--delete")
+    assert verdict(f"refs/heads/{default}") == 1
+    local.git("switch", "-q", "--detach")
+    assert verdict("refs/tags/v1") == verdict("refs/heads/new") == 0
+    leak_and_revert(local, 1)
+    assert verdict("refs/tags/v2") == 1
+    local.git("update-ref", "refs/remotes/origin/new", "HEAD")
+    assert verdict("refs/heads/new") == 1
+
+
 @pytest.mark.parametrize("omitted", ["blob:none", "tree:0"])
 @pytest.mark.parametrize("command", [["review", "HEAD~2"], ["validate", "--range", "HEAD~2.."]])
 def test_a_partial_clone_gives_what_a_whole_one_does(upstream, omitted, command):

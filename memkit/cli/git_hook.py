@@ -6,6 +6,7 @@ import sys
 import click
 
 from memkit.cli import findings, options, output
+from memkit.git import Git
 from memkit.project import Project, from_os
 from memkit.upkeep import gates
 from memkit.upkeep.validate import Report, report
@@ -48,12 +49,15 @@ def _on_github(project: Project, base: str) -> Report:
     # A new branch has a base of zeros, and a forced push leaves its base unfetched.
     git = gates.repository(project)
     is_usable = base.strip("0") and (git.commit(base) or git.is_shallow())
-    start = base if is_usable else git.default_branch() or "HEAD"
-    reviewed = review(project, start)
+    default = git.default_branch()
+    reviewed = review(project, base if is_usable else default or "HEAD")
     at_head = gates.in_index(project)
-    if not is_usable and git.commit(start) == git.commit():
-        output.message("the push has no base in this clone, so the whole history is checked")
-        reviewed = reviewed._replace(findings=gates.check(project, commits="HEAD").findings)
+    if not is_usable:
+        known = _there_before(git, default)
+        if not known:
+            output.message("the push has no base in this clone, so the whole history is checked")
+        new = gates.added(git, gates.commit_named(git, "HEAD"), known)
+        reviewed = reviewed._replace(findings=report(new).findings)
     added = {item.fingerprint for item in reviewed.findings}
     found = report([*reviewed.findings, *(i for i in at_head if i.fingerprint not in added)])
     findings.print_annotations(found)
@@ -61,3 +65,13 @@ def _on_github(project: Project, base: str) -> Report:
         with open(summary, "a", encoding="utf-8", errors="replace") as stream:
             stream.write(markdown(reviewed) + "\n")
     return found
+
+
+def _there_before(git: Git, default: str | None) -> list[str]:
+    """What was published before a push that names no base."""
+    branch = os.environ.get("GITHUB_REF", git.branch()).removeprefix("refs/heads/")
+    if not branch or branch.startswith("refs/tags/"):
+        return ["--remotes", "--branches"]
+    if default is None:
+        return [f"--exclude=*/{branch}", "--remotes"]
+    return [] if branch in (default, default.partition("/")[2]) else [default]

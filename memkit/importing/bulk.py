@@ -70,8 +70,7 @@ def _grown(current: Store, entries: Sequence[Entry], settings: Settings) -> Stor
 def _inserted(document: Document, new: list[Entry], settings: Settings) -> Document:
     order = [(entry, False) for entry in document.entries]
     for entry in new:
-        at = int(entry.id, 16) % (len(order) + 1) if settings.placement == "spread" else len(order)
-        order.insert(at, (entry, True))
+        order.insert(note.position(entry, len(order), settings), (entry, True))
     newline, pieces = document.newline, [document.preamble]
     follows_new = False
     for entry, is_new in order:
