@@ -9,6 +9,9 @@ import pytest
 
 from tests.support import CHECKOUT, Repo
 
+# Each test starts many processes, and compiling memkit anew in each would triple its time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path_factory, monkeypatch):

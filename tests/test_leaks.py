@@ -81,6 +81,12 @@ def test_prune_says_when_the_copy_that_it_saves_holds_a_secret(repo):
         assert fake_token() not in result.out + result.err
 
 
+def test_a_secret_anywhere_in_the_settings_fails(repo):
+    rule = f"[[rules]]\nmessage = 'No.'\nmatch = '{INJECTION}'\n"
+    repo.write(".meowkit/memkit.toml", f"{rule}# {fake_token()}\n")
+    assert [(i.rule, i.line) for i in repo.memory.validate().findings] == [("vendor-token", 4)]
+
+
 def test_an_allowed_outcome_is_shown(repo):
     request = {"outcome": "success", "task": INJECTION}
     with pytest.raises(Refused) as refusal:

@@ -68,6 +68,15 @@ def test_every_reader_says_how_to_bring_it_back(sparse, command):
     assert REMEDY in sparse.run(*command.split()).err
 
 
+def test_doctor_fails(full):
+    full.run("init")
+    full.commit()
+    assert full.run("doctor").code == 0
+    full.git("sparse-checkout", "init", "--cone")
+    result = full.run("doctor")
+    assert (result.code, REMEDY in result.out) == (1, True)
+
+
 def test_agents_are_told(sparse):
     assert REMEDY in sparse.run("hook", "claude", "SessionStart", stdin="{}").out
     assert REMEDY in json.dumps(sparse.memory.prepare({"problem": "one"}))

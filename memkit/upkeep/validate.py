@@ -16,7 +16,7 @@ from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.lint import Finding
 from memkit.project import HOME, MEMORY, SETTINGS, TASKS, Project
-from memkit.text import decode_stored
+from memkit.text import decode_loosely, decode_stored, lines
 from memkit.upkeep import snapshots
 from memkit.upkeep.snapshots import FOLDERS, Snapshot
 
@@ -136,6 +136,12 @@ def _settings(snapshot: Snapshot) -> Iterator[Finding]:
         return
     for rule in settings.rules:  # Hooks pass these on to agents.
         yield from lint.guarded(rule.message, SETTINGS, allow=settings.allow)
+    # A pattern may quote an injection in order to deny it, but no line may hold a secret.
+    text = decode_loosely(snapshot.read(SETTINGS) or b"")
+    for number, row in enumerate(lines(text), 1):
+        if not any(rule.message in row for rule in settings.rules):
+            found = lint.guarded(row, SETTINGS, number, settings.allow)
+            yield from (item for item in found if rules.RULES[item.rule].family == "secret")
     for key in settings.unknown:
         message = f"{lint.shown(key)}: {rules.UNKNOWN_SETTING.advice}"
         yield lint.finding(rules.UNKNOWN_SETTING, SETTINGS, 1, message, key)

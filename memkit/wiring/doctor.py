@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from memkit import tracking
 from memkit.errors import Refused
 from memkit.git import Git
 from memkit.ledger import store
@@ -33,6 +34,8 @@ def checks(project: Project) -> Iterator[Check]:
     if not project.in_git:
         return
     git = Git(project)
+    hidden_files = tracking.hidden_warnings(project)
+    yield Check("store checked out", not hidden_files, "".join(hidden_files))
     ignored = ignores.ignored(git)
     if ignored and ignores.allow_list(git, remove=False):
         fix = "memkit init"
