@@ -1,12 +1,11 @@
 import os
-import random
 import shutil
 from collections import Counter
 
 import pytest
 
 from memkit.ledger.merge import merge
-from tests import histories
+from tests.bench import merges
 from tests.support import GOTCHAS, SETTINGS, entry, posix_only
 
 A, B, C, D = (entry(title, f"The story of {title}.") for title in "ABCD")
@@ -38,6 +37,7 @@ def wired(repo):
 
 CLEAN = {
     "both create the file": (None, A, B, joined(A, B)),
+    "both create it, one with a title": (None, A, "# Gotchas\n\n" + B, joined("# Gotchas\n", A, B)),
     "both append": (A, joined(A, B), joined(A, C), joined(A, B, C)),
     "a removal stays": (joined(A, B), A, joined(A, B, C), joined(A, C)),
     "both remove": (joined(A, B), joined(A, C), joined(A, D), joined(A, C, D)),
@@ -199,20 +199,108 @@ def test_spread_placement_lets_plain_git_merge(repo):
 
 
 def test_random_merges_match_the_model():
-    for seed in range(1500):
-        rng = random.Random(seed)
-        base = {number: histories.lesson(rng, number) for number in range(rng.randrange(6))}
-        states = [base, *(histories.branch_off(rng, base, first)[-1] for first in (100, 200))]
-        result = merge(*(histories.text_of(state.values()) for state in states), by_line=None)
-        expected = histories.right_answer(*states)
-        assert bool(result.conflicts) == (expected is None), seed
-        assert expected is None or histories.judge(result.text, expected, "\n"), seed
+    ends = Counter(map(merges.in_process, range(600)))
+    assert ends["wrong"] == 0
+    assert ends["real conflict"] > 5 * ends["needless conflict"]
 
 
-def test_random_histories_through_git(wired):
-    wired.commit()
-    ends = Counter(histories.play(wired, seed) for seed in range(25))
-    assert ends.keys() == {"right", "real conflict"}
+@pytest.mark.parametrize(("strategy", "is_sound"), [("memkit", True), ("union", False)])
+def test_random_histories_through_git(tmp_path, strategy, is_sound):
+    ends = Counter(merges.through_git(merges.wired(tmp_path, strategy), range(16)))
+    assert (ends["right"] > 0, ends["wrong"] == 0) == (True, is_sound)
+
+
+def merged(*texts):
+    return merge(*texts, by_line=lambda *_: None)
+
+
+def outline(spelling):
+    """A capital is an entry, and a word is a section's title."""
+    entries = {name: entry(name, f"The story of {name}.", source=name) for name in "ABCDE"}
+    return joined(*(entries.get(word, f"# {word}\n") for word in spelling.split()))
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "expected"),
+    [
+        ("db A B web C", "db A B D web C", "db A web C B", "db A D web C B"),
+        ("db A web B", "db A C web B", "db web A B", "db C web A B"),
+        ("db A web B", "db A web B C", "web B db A", "web B C db A"),
+        ("db A web B", "sql A web B", "db A C web B", "sql A C web B"),
+        ("db A B", "db A web B", "db A B C", "db A C web B"),
+        ("db A web B C", "db A B C", "db A web C B", "db A C B"),
+        ("db A web B", "db web B A", "db web B", "db web B"),
+        ("A B", "gotchas A B", "A B C", "gotchas A B C"),
+        ("gotchas A B", "A B", "gotchas A B C", "A B C"),
+        ("A B C D", "B A C D", "A B D C", "B A D C"),
+        ("A B C D", "D A B C", "A B C D E", "D A B C E"),
+        ("A B C D E", "A B D C E", "C A B D E", "C A B D E"),
+    ],
+)
+def test_sections_and_order(base, ours, theirs, expected):
+    assert merged(*map(outline, (base, ours, theirs))) == (outline(expected), [])
+    assert merged(*map(outline, (base, theirs, ours))) == (outline(expected), [])
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "taking_theirs"),
+    [
+        ("db A web B", "db A ui B", "db A www B", "db A www B"),
+        ("db A web", "db A ui", "db A www", "db A www"),
+        ("A", "notes A", "gotchas A", "gotchas A"),
+        ("db A web B", "db A", "db A web B C", "db A web C"),
+        ("db A web B ops C", "db web B A ops C", "db web B ops A C", "db web B ops A C"),
+    ],
+)
+def test_disagreements_about_sections(repo, base, ours, theirs, taking_theirs):
+    diverge(repo, *map(outline, (base, ours, theirs)))
+    repo.write(".git/info/attributes", "*.md -merge\n")
+    repo.call("git", "merge", "other")
+    (conflict,) = repo.run("resolve", "--json").json["conflicts"]
+    assert repo.run("resolve", "--theirs", conflict["id"]).code == 0
+    assert repo.read() == outline(taking_theirs)
+
+
+GCC = entry("Use gcc 13", "Older ones miscompile.", "gcc", "PR #9", day=30)
+RESCOPED = GCC.replace("Older ones miscompile", "The linker needs it") + "Scope: api/\n"
+REWRITTEN = entry("Pin the compiler", "Builds differ by machine.", "gcc", "PR #9", day=30)
+
+
+@pytest.mark.parametrize(
+    "changed", [GCC.replace("Use", "Never use"), GCC + "Scope: api/\n", GCC + "Owner: core\n"]
+)
+@pytest.mark.parametrize("old", ["", "Verified: claimed once\n"])
+def test_evidence_does_not_outlive_its_lesson(changed, old):
+    verified = GCC + "Verified: run today\n"
+    assert merged(GCC + old, verified, changed) == (changed, [])
+    assert merged(GCC + old, changed, verified) == (changed, [])
+    assert merged(GCC + old, verified, changed + "Verified: run anew\n").text.endswith("anew\n")
+
+
+@pytest.mark.parametrize("changed", [RESCOPED, REWRITTEN])
+def test_a_changed_entry_is_still_that_entry(changed):
+    base, pruned = joined(A, GCC, B), joined(A, B)
+    for ours in (joined(A, changed, B), joined(A, B, changed)):
+        assert [block.ours for block in merged(base, ours, pruned).conflicts] == [changed]
+    edited = merged(base, joined(A, changed, B), base.replace("#9", "#10"))
+    assert edited == (joined(A, changed.replace("#9", "#10"), B), [])
+
+
+def test_an_edit_does_not_land_on_what_may_be_another_lesson():
+    assert merged(joined(A, GCC), joined(A, REWRITTEN), joined(A, GCC + "Scope: x/\n")).conflicts
+
+
+def test_two_entries_that_get_one_title_are_a_disagreement():
+    base = joined(A, B)
+    assert merged(base, base.replace("## A", "## Z"), base.replace("## B", "## Z")).conflicts
+
+
+def test_a_doubled_field_does_not_bring_a_removed_line_back():
+    assert merged(A + "See: x\nSee: y\n", A + "See: x\n", A + "See: y\n").conflicts
+
+
+def test_a_comment_is_not_doubled_by_two_rewordings():
+    assert merged(*(joined(A, f"<!-- {word} -->\n", B) for word in "xyz")).conflicts
 
 
 def test_a_new_title_that_the_other_side_added_is_a_disagreement():

@@ -1,16 +1,27 @@
-"""Conflict markers as memkit writes them: around one whole entry, and labelled with its id."""
+"""What every three-way merge shares, and conflict markers as memkit writes them: with an id."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
-_OPENER = r"(?m)^(<{7,}) ours (\w+)\n"
+from memkit.text import BOM, newline_of, with_newlines
+
+T = TypeVar("T")
+#: Merges base, ours and theirs by line; None if they conflict.
+LineMerge = Callable[[str, str, str], str | None]
+_OPENER = r"(?m)^(<{7,}) ours ([\w-]+)\n"
+
+
+class Disputed(Exception):
+    """The two sides changed one thing in two ways."""
 
 
 class Block(NamedTuple):
+    #: Blocks with one id are one conflict, and are settled together.
     id: str
-    #: Either is empty if that side removed the entry.
+    #: Either is empty if that side has nothing here.
     ours: str
     theirs: str
     span: tuple[int, int] = (0, 0)
@@ -24,6 +35,39 @@ class Block(NamedTuple):
         return (
             f"{opener} ours {self.id}\n{self.ours}{rule}\n{self.theirs}{closer} theirs {self.id}\n"
         )
+
+
+class Merged(NamedTuple):
+    text: str
+    conflicts: list[Block]
+
+
+def changed(base: T, ours: T, theirs: T) -> T:
+    """The side that changed, or ours if both did."""
+    return theirs if ours == base else ours
+
+
+def agreed(base: T, ours: T, theirs: T) -> T:
+    if base != ours != theirs != base:
+        raise Disputed
+    return changed(base, ours, theirs)
+
+
+def agreed_lines(base: str, ours: str, theirs: str, by_line: LineMerge) -> str:
+    try:
+        return agreed(base, ours, theirs)
+    except Disputed:
+        if (text := by_line(base, ours, theirs)) is None:
+            raise
+        return text
+
+
+def in_merged_style(versions: Sequence[str], text: str) -> str:
+    """Normalised `text`, with the line endings and byte-order mark that the versions merge to."""
+    mark = BOM if changed(*(version.startswith(BOM) for version in versions)) else ""
+    # A side that emptied the file has no say in its line endings.
+    filled = next(filter(None, versions), "")
+    return mark + with_newlines(text, changed(*(newline_of(v or filled) for v in versions)))
 
 
 def blocks(text: str) -> list[Block]:

@@ -1,40 +1,29 @@
-"""A three-way merge of a memory file, entry by entry and field by field."""
+"""A three-way merge of a memory file: what each piece says, its section, and the order."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from itertools import pairwise
 
 from memkit.errors import Refused
-from memkit.ledger import edit, pairing
-from memkit.ledger.conflicts import Block
-from memkit.ledger.entry import REQUIRED, REVIEWED, VERIFIED, Document, Entry, Field
+from memkit.ledger import edit, fields, order
+from memkit.ledger.conflicts import (
+    Block,
+    Disputed,
+    LineMerge,
+    Merged,
+    agreed_lines,
+    changed,
+    in_merged_style,
+)
 from memkit.ledger.parse import parse
-from memkit.text import BOM, newline_of, normalised, with_newlines
+from memkit.ledger.pieces import PREAMBLE, Piece, Pieces, named
+from memkit.text import normalised
 
-T = TypeVar("T")
-Name = TypeVar("Name", bound=Hashable)
-#: Merges base, ours and theirs by line; None if they conflict.
-LineMerge = Callable[[str, str, str], str | None]
-
-
-class Merged(NamedTuple):
-    text: str
-    conflicts: list[Block]
-
-
-class _Piece(NamedTuple):
-    """An entry, or prose between entries, and the blank lines or rule that follow it."""
-
-    text: str
-    spacing: str
-    entry: Entry | None = None
-    is_last: bool = False
-
-
-class _Disagreement(Exception):
-    pass
+#: What stands at one place in the result.
+_Outcome = Piece | Block
+_Ranks = dict[Hashable, tuple[int, int]]
 
 
 def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: int = 7) -> Merged:
@@ -42,192 +31,148 @@ def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: in
     if ours == base or theirs in (base, ours):
         return Merged(theirs if ours == base else ours, [])
     texts = (base, ours, theirs)
-    documents = [parse(normalised(text)) for text in texts]
-    old, mine, other = (_pieces(document, documents[0]) for document in documents)
-    _join_namesakes(old, mine, other)
-    sections = {name for name, piece in (mine | other).items() if not piece.entry}
-    pieces: list[_Piece] = []
-    conflicts: list[Block] = []
-    for name in _order(list(old), list(mine), list(other), sections):
-        sides = old.get(name), mine.get(name), other.get(name)
-        try:
-            piece = _merge_piece(*sides, by_line)
-        except _Disagreement:
-            conflicts.append(_conflict(*sides, number=len(conflicts) + 1))
-            piece = _Piece(conflicts[-1].text(marker_size), "", is_last=True)
-        if piece:
-            pieces.append(piece)
-    text = _joined(pieces)
+    outcomes = list(_Merge(named(*(parse(normalised(text)) for text in texts)), by_line).outcomes())
+    conflicts = [item for item in outcomes if isinstance(item, Block)]
+    pieces = [
+        Piece(item.text(marker_size), is_last=True) if isinstance(item, Block) else item
+        for item in outcomes
+    ]
+    text = _joined([piece for piece in pieces if piece.text])
     expected = [piece.entry.title for piece in pieces if piece.entry]
     if not conflicts and [entry.title for entry in parse(text).entries] != expected:
         raise Refused("a code fence is left open, so the entries would run together")
-    mark = BOM if _changed(*(text.startswith(BOM) for text in texts)) else ""
-    # A side that emptied the file has no say in its line endings.
-    newline = _changed(*(newline_of(version or base or ours or theirs) for version in texts))
-    return Merged(mark + with_newlines(text, newline), conflicts)
+    return Merged(in_merged_style(texts, text), conflicts)
 
 
-def _changed(base: T, ours: T, theirs: T) -> T:
-    """The side that changed, or ours if both did."""
-    return theirs if ours == base else ours
+class _Merge:
+    def __init__(self, versions: Sequence[Pieces], by_line: LineMerge) -> None:
+        self.versions = versions
+        self.by_line = by_line
+        self.text_conflicts = 0
+
+    def outcomes(self) -> Iterator[_Outcome]:
+        _, ours, theirs = self.versions
+        everything = ours | theirs
+        members: dict[Hashable, dict[Hashable, _Outcome]] = defaultdict(dict)
+        for name, piece in everything.items():
+            for section, outcome in () if piece.is_title else self._placed(name):
+                members[section][name] = outcome
+        listed = ([name for name, p in side.items() if p.is_title] for side in self.versions)
+        titles = {name: self._title(name, name in members) for name in order.merged(*listed)}
+        sections = sorted(titles, key=lambda name: _depth(titles[name]))
+        ranks = [_ranks(side, sections) for side in self.versions]
+        for section in sections:
+            if title := titles[section]:
+                yield title
+            inside = members[section]
+            yield from (inside[name] for name in self._ordered(section, inside, ranks))
+
+    def _ordered(
+        self, section: Hashable, names: Collection[Hashable], ranks: list[_Ranks]
+    ) -> list[Hashable]:
+        """Where a version has a piece in another section, it has no say in its place here.
+
+        But if it reordered such pieces, as when the other side took their title away, it has.
+        """
+        whole, here, elsewhere = [], [], []
+        for version, rank in zip(self.versions, ranks, strict=True):
+            whole.append(row := sorted(filter(rank.__contains__, names), key=rank.__getitem__))
+            here.append([name for name in row if version[name].section == section])
+            elsewhere.append(
+                [ranks[0][n] for n in row if version[n].section != section and n in ranks[0]]
+            )
+        return order.merged(*(here if all(row == sorted(row) for row in elsewhere) else whole))
+
+    def _sides(self, name: Hashable) -> list[Piece | None]:
+        return [version.get(name) for version in self.versions]
+
+    def _title(self, name: Hashable, is_used: bool) -> _Outcome | None:
+        """A title that one side removed is disputed if the other put something under it."""
+        outcome = self._content(name)
+        _, ours, theirs = self._sides(name)
+        if outcome or not is_used:
+            return outcome
+        block = self._conflict(ours, theirs)
+        return block if block.ours or block.theirs else None
+
+    def _placed(self, name: Hashable) -> list[tuple[Hashable, _Outcome]]:
+        """The section that a piece ends up in. Moved two ways, it is marked in both."""
+        outcome = self._content(name)
+        base, ours, theirs = self._sides(name)
+        if not outcome:
+            return []
+        if not (ours and theirs):
+            return [(side.section, outcome) for side in (ours, theirs) if side]
+        old, mine, other = base and base.section, ours.section, theirs.section
+        # What may be a new entry does not follow an old one to another section.
+        ours_moved, theirs_moved = mine != old or ours.is_guess, other != old or theirs.is_guess
+        if mine == other or not (ours_moved and theirs_moved):
+            return [(changed(old, mine, other), outcome)]
+        block = outcome if isinstance(outcome, Block) else self._conflict(outcome, outcome)
+        return [(mine, block._replace(theirs="")), (other, block._replace(ours=""))]
+
+    def _content(self, name: Hashable) -> _Outcome | None:
+        base, ours, theirs = self._sides(name)
+        try:
+            return _merge_piece(base, ours, theirs, self.by_line)
+        except Disputed:
+            return self._conflict(ours, theirs)
+
+    def _conflict(self, ours: Piece | None, theirs: Piece | None) -> Block:
+        entries = [side.entry for side in (ours, theirs) if side and side.entry]
+        self.text_conflicts += not entries
+        name = entries[0].id if entries else f"text{self.text_conflicts}"
+        return Block(name, ours.text if ours else "", theirs.text if theirs else "")
 
 
-def _agreed(base: T, ours: T, theirs: T) -> T:
-    if len({base, ours, theirs}) == 3:
-        raise _Disagreement
-    return _changed(base, ours, theirs)
+def _depth(title: _Outcome | None) -> int:
+    """The preamble comes first, and then the entries that have no title over them."""
+    if isinstance(title, Block):
+        title = Piece(title.ours or title.theirs, is_title=True)
+    return 1 if not title or not title.text else 0 if title.label == PREAMBLE else 2
 
 
-def _pieces(document: Document, base: Document) -> dict[Hashable, _Piece]:
-    """A document's pieces, under names that are the same in all three versions."""
-    origins = {new: old for old, new in pairing.pair(base.entries, document.entries).items()}
-    pieces: dict[Hashable, _Piece] = {}
-    seen: Counter[Hashable] = Counter()
-
-    def add(name: Hashable, whole: str, entry: Entry | None = None) -> None:
-        text = entry.text if entry else edit.without_blank_tail(whole)
-        if text:
-            seen[name] += 1
-            pieces[name, seen[name]] = _Piece(edit.ended(text, "\n"), whole[len(text) :], entry)
-
-    add("preamble", document.preamble)
-    for at, entry in enumerate(document.entries):
-        prose = edit.prose_in(entry.gap)
-        add(origins.get(at, entry.key), entry.text + entry.gap.removesuffix(prose), entry)
-        add(prose.partition("\n")[0], prose)
-    for name in list(pieces)[-1:]:
-        pieces[name] = pieces[name]._replace(is_last=True)
-    return pieces
-
-
-def _join_namesakes(*versions: dict[Hashable, _Piece]) -> None:
-    """A new title that the other side gave to a new entry counts as added by both."""
-    base, *sides = versions
-    for renamer, adder in (sides, sides[::-1]):
-        added = {p.entry.key: name for name, p in adder.items() if p.entry and name not in base}
-        for name, piece in list(renamer.items()):
-            namesake = added.get(piece.entry.key) if piece.entry and name in base else None
-            if namesake and namesake not in renamer:
-                renamed = {
-                    namesake if key == name else key: value for key, value in renamer.items()
-                }
-                renamer.clear()
-                renamer.update(renamed)
-
-
-def _order(
-    base: Sequence[Name],
-    ours: Sequence[Name],
-    theirs: Sequence[Name],
-    sections: Container[Name] = (),
-) -> list[Name]:
-    """One side's order, with what only the other has put after what it followed there."""
-    old = set(base)
-    everywhere = old.intersection(ours, theirs)
-    was, mine, other = ([n for n in side if n in everywhere] for side in (base, ours, theirs))
-    leader, follower = (theirs, ours) if mine == was != other else (ours, theirs)
-    order, at = list(leader), 0
-    for name in follower:
-        if name in order:
-            at = order.index(name) + 1
-            continue
-        is_preamble = name == ("preamble", 1)
-        while not is_preamble and at < len(order) and order[at] not in follower:
-            if order[at] in sections and order[at] != ("preamble", 1):
-                break  # An entry stays in the section that it was put in.
-            at += 1
-        order.insert(at, name)
-        at += 1
-    return order
+def _ranks(version: Pieces, sections: list[Hashable]) -> _Ranks:
+    """Each piece's place in a version, had its sections been in the merged order."""
+    merged = {name: at for at, name in enumerate(sections)}
+    return {
+        name: (merged.get(piece.section, -1), at)
+        for at, (name, piece) in enumerate(version.items())
+    }
 
 
 def _merge_piece(
-    base: _Piece | None, ours: _Piece | None, theirs: _Piece | None, by_line: LineMerge
-) -> _Piece | None:
+    base: Piece | None, ours: Piece | None, theirs: Piece | None, by_line: LineMerge
+) -> Piece | None:
     if not ours or not theirs:
         survivor = ours or theirs
-        if base and survivor and _substance(survivor) != _substance(base):
-            raise _Disagreement  # Edited here, removed there.
+        if base and survivor and survivor.text and survivor.substance != base.substance:
+            raise Disputed  # Edited here, removed there.
         return None if base else survivor
+    if base and not ours.is_last and not theirs.is_last:
+        spacing = changed(base.spacing, ours.spacing, theirs.spacing)
+        ours, theirs = ours._replace(spacing=spacing), theirs._replace(spacing=spacing)
     if theirs.text in (ours.text, base and base.text):
         return ours
     if base and ours.text == base.text:
         return theirs
+    is_guess = ours.is_guess or theirs.is_guess
+    if base and is_guess and len({base.substance, ours.substance, theirs.substance}) == 3:
+        raise Disputed  # An edit must not land on what may be another lesson.
     if ours.entry and theirs.entry:
-        entry = _merge_entry(base.entry if base else None, ours.entry, theirs.entry)
+        entry = fields.merge(base.entry if base else None, ours.entry, theirs.entry)
         return ours._replace(text=edit.ended(entry.text, "\n"), entry=entry)
-    text = by_line(base.text if base else "", ours.text, theirs.text)
-    if text is None:
-        raise _Disagreement
-    return ours._replace(text=text)
+    return ours._replace(
+        text=agreed_lines(base.text if base else "", ours.text, theirs.text, by_line)
+    )
 
 
-def _substance(piece: _Piece) -> str:
-    return pairing.substance(piece.entry) if piece.entry else piece.text
-
-
-def _merge_entry(base: Entry | None, ours: Entry, theirs: Entry) -> Entry:
-    if base is None:  # Both added it. On different days is no disagreement.
-        title, stamp = ours.title, ours.stamp or theirs.stamp
-    else:
-        title = _agreed(base.title, ours.title, theirs.title)
-        stamp = _agreed(*(side.date or side.stamp for side in (base, ours, theirs)))
-    is_as_ours = (title, stamp) in ((ours.title, ours.stamp), (ours.title, ours.date))
-    entry = ours if is_as_ours else edit.with_title(ours, title, stamp)
-    old, mine, other = (_fields(side) for side in (base, ours, theirs))
-    fields = {}
-    for name in _order(list(old), list(mine), list(other)):
-        if field := _merge_field(old.get(name), mine.get(name), other.get(name)):
-            fields[name] = field._replace(text=edit.ended(field.text, "\n"))
-    if (VERIFIED, 1) in fields:
-        witness = mine if mine.get((VERIFIED, 1)) == fields[VERIFIED, 1] else other
-        if _lesson(witness) != _lesson(fields):  # The evidence was for other words.
-            del fields[VERIFIED, 1]
-    return entry._replace(fields=tuple(fields.values()))
-
-
-def _fields(entry: Entry | None) -> dict[tuple[str, int], Field]:
-    seen: Counter[str] = Counter()
-    fields = {}
-    for field in entry.fields if entry else ():
-        if field.text.strip():
-            seen[field.label] += 1
-            fields[field.label, seen[field.label]] = field._replace(
-                text=edit.ended(field.text, "\n")
-            )
-    return fields
-
-
-def _lesson(fields: Mapping[tuple[str, int], Field]) -> list[str]:
-    return [field.value for field in fields.values() if field.label in REQUIRED]
-
-
-def _merge_field(base: Field | None, ours: Field | None, theirs: Field | None) -> Field | None:
-    values = [field.value if field else None for field in (base, ours, theirs)]
-    if ours and theirs and len(set(values)) == 3:
-        if ours.label == REVIEWED:  # Two people who keep an entry agree.
-            reviews = sorted({*ours.value.split(", "), *theirs.value.split(", ")})
-            return edit.field(REVIEWED, ", ".join(reviews))
-        if ours.label == VERIFIED:
-            return ours
-    value = _agreed(*values)
-    if values[1] == values[2]:
-        return _changed(base, ours, theirs)
-    return ours if value == values[1] else theirs
-
-
-def _conflict(*sides: _Piece | None, number: int) -> Block:
-    _, ours, theirs = sides
-    entries = [side.entry for side in (ours, theirs) if side and side.entry]
-    name = entries[0].id if entries else f"text{number}"
-    return Block(name, ours.text if ours else "", theirs.text if theirs else "")
-
-
-def _joined(pieces: list[_Piece]) -> str:
-    """What was last needs a blank line if it no longer is, and the other way round."""
+def _joined(pieces: list[Piece]) -> str:
+    """A blank line follows what was last and no longer is, and parts an entry from prose."""
     parts = []
-    for piece in pieces[:-1]:
-        parts.append(piece.text + (piece.spacing or ("\n" if piece.is_last else "")))
+    for piece, following in pairwise(pieces):
+        needs_room = piece.is_last or (piece.entry and following.text.startswith(("# ", "<!--")))
+        parts.append(piece.text + (piece.spacing or ("\n" if needs_room else "")))
     for piece in pieces[-1:]:
         parts.append(piece.text + (piece.spacing if piece.is_last else ""))
     return "".join(edit.ended(part, "\n") for part in parts)

@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import combinations
 
 from memkit.ledger import edit
-from memkit.ledger.entry import Entry
+from memkit.ledger.entry import RESERVED, Entry
+
+#: What two versions of an entry must share; None for an entry that it cannot tell.
+Identity = Callable[[Entry], Hashable]
 
 
 def pair(old: Sequence[Entry], new: Sequence[Entry]) -> dict[int, int]:
     """Positions in `old` to positions in `new`. What is left over was removed, or added."""
-    pairs: dict[int, int] = {}
-    reasons = Counter(entry.why for entry in old)
-    for identity in (
-        substance,
-        lambda entry: (entry.key, entry.why),
-        lambda entry: (entry.key, entry.apply_when, entry.source),
-        lambda entry: entry.key,
-        # A Why that no other entry shares follows its entry through a new title.
-        lambda entry: (entry.why, entry.source) if reasons[entry.why] == 1 else id(entry),
-        lambda entry: (entry.why, entry.apply_when) if reasons[entry.why] == 1 else id(entry),
-    ):
-        _pair_equals(old, new, pairs, identity)
-    _pair_rewordings(old, new, pairs)
-    return pairs
+    pairing = Pairing(old, new)
+    pairing.guess(range(len(old)), warily=False)
+    return pairing.pairs
 
 
 def substance(entry: Entry) -> str:
@@ -32,32 +25,121 @@ def substance(entry: Entry) -> str:
     return edit.canonical(entry).text
 
 
-def _pair_equals(
-    old: Sequence[Entry],
-    new: Sequence[Entry],
-    pairs: dict[int, int],
-    identity: Callable[[Entry], Hashable],
-) -> None:
-    taken = set(pairs.values())
-    waiting = defaultdict(list)
-    for at, entry in enumerate(new):
-        if at not in taken:
-            waiting[identity(entry)].append(at)
-    for at, entry in enumerate(old):
-        if at not in pairs and (equals := waiting.get(identity(entry))):
-            pairs[at] = equals.pop(0)
+def lesson(entry: Entry) -> list[tuple[str, str]]:
+    """What an entry says, apart from its date, its layout and what memkit has added."""
+    fields = edit.canonical(entry).fields
+    return [("", entry.title), *((f.label, f.value) for f in fields if f.label not in RESERVED)]
 
 
-def _pair_rewordings(old: Sequence[Entry], new: Sequence[Entry], pairs: dict[int, int]) -> None:
-    """An entry that stands where a vanished one stood, and is much like it, is that one."""
-    taken = set(pairs.values())
-    place = 0
-    for at, entry in enumerate(old):
-        both_unpaired = at not in pairs and place < len(new) and place not in taken
-        if both_unpaired and _is_rewording(entry, new[place]):
-            pairs[at] = place
-            taken.add(place)
-        place = pairs.get(at, place - 1) + 1
+class Pairing:
+    """Starts with the pairs that are beyond reasonable doubt. `guess` adds the likely ones."""
+
+    def __init__(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
+        self.old, self.new = old, new
+        #: Positions in `old` to positions in `new`.
+        self.pairs: dict[int, int] = {}
+        self._taken: set[int] = set()
+        everything = range(len(old))
+        self._match(everything, substance)
+        self._match(everything, lambda entry: (entry.key, entry.why))
+        reasons = Counter(entry.why for entry in old)
+
+        def own_why(*labels: str) -> Identity:
+            """A Why that no other entry shares follows its entry through a new title."""
+            return lambda entry: _traits(entry, "why", *labels) if reasons[entry.why] == 1 else None
+
+        self._match_lone(lambda entry: (entry.key[1], entry.why))
+        self._match_lone(own_why(*_ORIGIN))
+        self._match_lone(lambda entry: (entry.key[1], _origin(entry)))
+        self._match(everything, lambda entry: (entry.key, entry.apply_when, entry.source))
+        self._match(everything, lambda entry: entry.key)
+        self._match_lone(own_why("source"))
+        self._match_lone(own_why("apply_when"))
+        self._match_rewritten()
+
+    def guess(self, wanted: Iterable[int], *, warily: bool) -> None:
+        """Pair those of `wanted` that are left with newcomers that are likely to be them.
+
+        Where a miss would be a silent error, `warily` takes a slighter likeness too.
+        """
+        left = [at for at in wanted if at not in self.pairs]
+        if not left or len(self._taken) == len(self.new):
+            return
+        self._match(left, lambda entry: entry.key[1])
+        for names in (("why",), _ORIGIN, *(combinations(_ORIGIN, 2) if warily else ())):
+            self._match(left, self._telling(names))
+        chosen = set(left)
+        for at, place, is_inside in self._in_place():
+            old, new = self.old[at], self.new[place]
+            is_alike = _is_rewording(old, new) or (is_inside and _origin(old) == _origin(new))
+            if at in chosen and is_alike:
+                self._add(at, place)
+
+    def _telling(self, names: Sequence[str]) -> Identity:
+        """Traits say nothing if an entry that is accounted for has them too."""
+        usual = {_traits(self.old[at], *names) for at in self.pairs}
+        return lambda entry: None if (found := _traits(entry, *names)) in usual else found
+
+    def _match_rewritten(self) -> None:
+        """An entry that kept its place, date, Apply when and Source, and is no new note."""
+        origins = Counter(map(_origin, self.old))
+        newest = max((entry.date or "" for entry in self.old), default="")
+        for at, place, is_inside in self._in_place():
+            old, new = self.old[at], self.new[place]
+            is_dated_back = is_inside and (old.date or newest) < newest
+            if _origin(old) == _origin(new) and (
+                (is_dated_back and origins[_origin(old)] == 1) or _is_rewording(old, new)
+            ):
+                self._add(at, place)
+
+    def _in_place(self) -> Iterator[tuple[int, int, bool]]:
+        """Each vanished entry, the newcomer where it stood, and whether old entries follow."""
+        last = max(self._taken, default=-1)
+        place = 0
+        for at in range(len(self.old)):
+            if at not in self.pairs and place < len(self.new) and place not in self._taken:
+                yield at, place, place < last
+            place = self.pairs.get(at, place - 1) + 1
+
+    def _match(self, wanted: Iterable[int], identity: Identity) -> None:
+        """Equals pair off in order."""
+        waiting = self._newcomers(identity)
+        for at in wanted:
+            if at not in self.pairs and (equals := waiting.get(identity(self.old[at]))):
+                self._add(at, equals.popleft())
+
+    def _match_lone(self, identity: Identity) -> None:
+        """Pair only where there is no choice."""
+        waiting = self._newcomers(identity)
+        left = {at: identity(entry) for at, entry in enumerate(self.old) if at not in self.pairs}
+        counts = Counter(left.values())
+        for at, found in left.items():
+            if counts[found] == 1 == len(waiting.get(found, ())):
+                self._add(at, waiting[found][0])
+
+    def _newcomers(self, identity: Identity) -> dict[Hashable, deque[int]]:
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for at, entry in enumerate(self.new):
+            if at not in self._taken and (found := identity(entry)) is not None:
+                waiting[found].append(at)
+        return waiting
+
+    def _add(self, at: int, place: int) -> None:
+        self.pairs[at] = place
+        self._taken.add(place)
+
+
+_ORIGIN = ("date", "apply_when", "source")
+
+
+def _origin(entry: Entry) -> Hashable:
+    return entry.date, entry.apply_when, entry.source
+
+
+def _traits(entry: Entry, *names: str) -> Hashable:
+    """None if one is missing: two entries are not alike for lacking the same thing."""
+    values = tuple(getattr(entry, name) for name in names)
+    return values if all(values) else None
 
 
 def _is_rewording(old: Entry, new: Entry) -> bool:
