@@ -12,7 +12,7 @@ from memkit.upkeep.merging import CONFLICTED, drive
 @click.argument("marker_size", type=int)
 @click.argument("file")
 def command(versions: tuple[str, ...], marker_size: int, file: str) -> None:
-    """What git calls to merge a memory file. The result replaces OURS."""
+    """What git calls to merge a memory file or a task. The result replaces OURS."""
     context = click.get_current_context()
     context.meta[output.FAILURE_PREFIX] = "memkit leaves this to git's text merge"
     conflicts = drive(options.project(), file, versions, marker_size)

@@ -7,11 +7,13 @@ from memkit.upkeep.merging import Disagreement, resolve
 
 
 @click.command("resolve", epilog=options.example("memkit resolve", "memkit resolve --theirs 3f2a"))
-@click.option("--ours", metavar="ID", multiple=True, help="Take our side of this entry.")
-@click.option("--theirs", metavar="ID", multiple=True, help="Take their side of this entry.")
+@click.option("--ours", metavar="ID", multiple=True, help="Take our side of this entry or task.")
+@click.option(
+    "--theirs", metavar="ID", multiple=True, help="Take their side of this entry or task."
+)
 @options.json_flag
 def command(ours: tuple[str, ...], theirs: tuple[str, ...], as_json: bool) -> None:
-    """Merge a conflicted store by entry, and stage what is settled.
+    """Merge conflicted memory by entry and tasks by field, and stage what is settled.
 
     As in git, during a rebase "ours" is the branch that you are rebasing onto.
     """
