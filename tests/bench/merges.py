@@ -1,34 +1,106 @@
-"""Random histories under three merge strategies: `python -m tests.bench.merges [COUNT]`."""
+"""Random histories under three merge strategies.
+
+`python -m tests.bench.merges [THROUGH_GIT [IN_PROCESS [FIRST_SEED]]]`
+"""
 
 import os
+import random
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
-from tests.histories import play
-from tests.support import Repo
+from memkit.ledger.merge import merge
+from tests import histories
+from tests.support import GOTCHAS, Repo
 
 OUTCOMES = ("right", "real conflict", "needless conflict", "wrong")
 
 
-def main(count=1000):
+def no_line_merge(*_):
+    """The model's titles are single lines, so two changes to one always conflict."""
+
+
+def in_process(seed):
+    stores, newline = histories.history(seed), _newline(seed)
+    result = merge(*(histories.text_of(store, newline) for store in stores), no_line_merge)
+    return histories.outcome(stores, None if result.conflicts else result.text, newline)
+
+
+def through_git(repo, seeds):
+    """Yield how each history ends, in a repository that has a first commit on `main`."""
+    plays = {seed: histories.history(seed) for seed in seeds}
+    script = (_commits(seed, stores) for seed, stores in plays.items())
+    repo.git("fast-import", "--quiet", stdin="".join(script))
+    for seed, stores in plays.items():
+        command = ("merge", "rebase")[seed // 2 % 2]
+        here, there = ("ours", "theirs") if command == "merge" else ("theirs", "ours")
+        repo.git("checkout", "-qf", f"{here}{seed}")
+        if repo.call("git", command, "--no-verify", f"{there}{seed}").code:
+            repo.git(command, "--abort")
+            yield histories.outcome(stores, None)
+        else:
+            yield histories.outcome(stores, repo.read(), _newline(seed))
+
+
+def _newline(seed):
+    return "\r\n" if seed % 2 else "\n"
+
+
+def _commits(seed, stores):
+    script, parent = "", "main"
+    for name, store in zip(("base", "ours", "theirs"), stores, strict=True):
+        text = histories.text_of(store, _newline(seed))
+        script += (
+            f"commit refs/heads/{name}{seed}\ncommitter Bench <b@example.com> 0 +0000\n"
+            f"data {len(name)}\n{name}\nfrom refs/heads/{parent}\n"
+            f"M 644 inline {GOTCHAS}\ndata {len(text)}\n{text}\n"
+        )
+        parent = f"base{seed}"
+    return script
+
+
+def wired(folder, strategy):
+    repo = Repo.init(Path(folder, "repo"))
+    repo.git("checkout", "-qb", "main")
+    for key, value in {"user.name": "Bench", "user.email": "b@example.com", "gc.auto": "0"}.items():
+        repo.git("config", key, value)
+    if strategy == "memkit":
+        repo.run("init")
+    else:
+        repo.write(".gitattributes", f"*.md merge={strategy}\n")
+    repo.commit()
+    return repo
+
+
+def cpu_time(size):
+    """Each side makes a fifth as many changes as there are entries, of every kind."""
+    rng = random.Random(size)
+    base = histories.founded(rng, size)
+    authors = [histories.Author(rng, histories.copied(base), n) for n in (100_000, 200_000)]
+    for author in authors * (size // 5):
+        author.act()
+    texts = [histories.text_of(store) for store in (base, *(author.store for author in authors))]
+    start = time.process_time()
+    merge(*texts, no_line_merge)
+    return time.process_time() - start
+
+
+def report(name, outcomes):
+    ends = Counter(outcomes)
+    print(f"| {name} |", " | ".join(str(ends[end]) for end in OUTCOMES), "|", flush=True)
+
+
+def main(with_git=1000, without_git=10_000, first=1_000_000):
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     print("| |", " | ".join(OUTCOMES), "|")
-    for strategy in ("text", "union", "memkit"):
+    report("memkit, in process", map(in_process, range(first, first + without_git)))
+    for strategy in ("memkit", "text", "union"):
         with tempfile.TemporaryDirectory() as folder:
-            repo = Repo.init(Path(folder, "repo"))
-            repo.git("checkout", "-qb", "main")
-            for key, value in {"user.name": "Bench", "user.email": "b@example.com"}.items():
-                repo.git("config", key, value)
-            repo.git("config", "gc.auto", "0")
-            if strategy == "memkit":
-                repo.run("init")
-            else:
-                repo.write(".gitattributes", f"*.md merge={strategy}\n")
-            repo.commit()
-            ends = Counter(play(repo, seed) for seed in range(count))
-        print(f"| {strategy} |", " | ".join(str(ends[name]) for name in OUTCOMES), "|", flush=True)
+            report(strategy, through_git(wired(folder, strategy), range(first, first + with_git)))
+    for size in (120, 1200, 12_000):
+        print(f"{size} entries: {cpu_time(size):.2f} s of CPU")
 
 
 if __name__ == "__main__":
