@@ -299,6 +299,17 @@ def test_a_doubled_field_does_not_bring_a_removed_line_back():
     assert merged(A + "See: x\nSee: y\n", A + "See: x\n", A + "See: y\n").conflicts
 
 
+def test_nothing_lands_in_a_section_that_is_commented_out():
+    base = outline("db A web B ops C")
+    ours = base.replace("# web", "<!--\n# web")
+    ours = ours.replace("Source: B\n", "Source: B\n-->\n")
+    assert merged(base, ours, outline("db A web B D ops C")).conflicts
+    ours = outline("db A B web C").replace("## B", "<!--\n## B") + "-->\n"
+    assert merged(outline("db A B web C"), ours, outline("db A B web C D")).conflicts
+    result = merged(outline("db A B web C"), ours, outline("db D A B web C"))
+    assert result == (ours.replace("## A", outline("D") + "\n## A"), [])
+
+
 def test_a_comment_is_not_doubled_by_two_rewordings():
     assert merged(*(joined(A, f"<!-- {word} -->\n", B) for word in "xyz")).conflicts
 

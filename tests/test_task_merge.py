@@ -8,7 +8,6 @@ from memkit.tasks.task import Task
 
 ID = "m-00000a"
 FILE = tasks.file_of(ID)
-ATTRIBUTE = ".meowkit/tasks/*.md merge=memkit\n"
 
 
 def task(*keys, body="", title="Ship it"):
@@ -38,7 +37,6 @@ def diverge(repo, base, ours, theirs):
 @pytest.fixture
 def wired(repo):
     assert repo.run("init").code == 0
-    repo.write(".gitattributes", repo.read(".gitattributes") + ATTRIBUTE)
     return repo
 
 

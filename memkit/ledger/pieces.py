@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from memkit.ledger import edit, fences, pairing
+from memkit.ledger import comments, edit, fences, pairing
 from memkit.ledger.entry import Document, Entry
 from memkit.text import lines
 
@@ -192,9 +192,11 @@ def _prose(text: str, is_first: bool = False) -> Iterator[Piece]:
     """Cut before each title, and each comment that starts a paragraph."""
     rows = lines(text)
     fenced, _ = fences.find(rows)
+    hidden = fenced.union(*comments.find(rows, fenced).spans.values())
     starts, in_comment = [], False
     for at, row in enumerate(rows):
-        if at in fenced and at:
+        if at in hidden and at:
+            in_comment = False
             continue
         opens = row.startswith("<!--")
         if not at or (not in_comment and (_is_title(row) or (opens and not rows[at - 1].strip()))):
