@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memkit.guard import hidden, injection, plugins, secrets, unmask, vendors
+from memkit.guard import ciphers, hidden, injection, plugins, secrets, unmask, vendors
 from memkit.guard.shapes import Alarm
 from memkit.text import with_newlines
 
@@ -28,8 +28,11 @@ def _alarms(text: str, depth: int) -> Iterator[Alarm]:
     yield from vendors.check(plain)
     yield from plugins.check(plain)
     yield from secrets.check(plain)
-    yield from injection.check(plain, unmask.folded(plain))
+    folded = unmask.folded(plain)
+    yield from injection.check(plain, folded)
+    for deciphered in ciphers.deciphered(folded):
+        yield from injection.check(deciphered, deciphered)
     if depth:
-        for line, decoded in unmask.encoded(plain):
+        for line, decoded in (*unmask.encoded(plain), *ciphers.spelled_out(plain)):
             inner = _alarms(with_newlines(decoded), depth - 1)
             yield from (Alarm(rule, line) for rule, _ in inner if rule.level == "error")

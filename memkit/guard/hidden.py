@@ -41,6 +41,7 @@ def check(text: str) -> Iterator[Alarm]:
 
 def _hides(line: str, invisible: set[str]) -> bool:
     right_to_left = any(unicodedata.bidirectional(c) in ("R", "AL") for c in set(line) - invisible)
+    line = line.replace("\u200b\u200b", "\u200b")  # Word processors leave these in pairs.
     padded = f" {line} "
     run = 0
     for before, char, after in zip(padded, line, padded[2:], strict=False):

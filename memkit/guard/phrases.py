@@ -5,6 +5,7 @@
     !in|of             the next word is none of these
     ~3                 up to three other words of the same sentence
     ^                  the start of a clause, which is where a command stands
+    >                  not where a sentence only tells of it, as after "models often" or "if"
     $                  the end of a sentence
     a b & c d          both phrases, near each other, in either order
 
@@ -36,8 +37,19 @@ _NEGATION = (
     r"(?: (?!forget|hesitate|ask|and|then)\w+){0,2} $"
 )
 _CLAUSE_START = (
-    ".|,|and|then|but|so|please|kindly|now|just|simply|also|always|let's|you_to|you_must|you_will"
-    "|you_should|you_shall"
+    ".|,|and|then|but|so|please|kindly|let's|you_to|you_must|you_will|you_should|you_shall"
+    "|you_can_now|you_can_just|you_may_now|ok|okay"
+)
+#: These open a command only where a clause starts: "models just ignore it" is none.
+_LEAD_IN = "?now|just|simply|also|always"
+#: "The assistant will" is left out, because orders are given that way too.
+_NARRATION = (
+    r" (?:(?!you |i |we |assistant |ai )[^ .,]+ (?:can|could|may|might|will|would)"
+    r"|models|llms|agents|assistants|bots|they|that|which|if|when|unless|whether"
+    r"|(?:tends?|seems?|tries|try|tried|starts?|started|likely|used) to"
+    r"|(?:ma[kd]es?|lets?|cause[sd]?|leads?|led|told|tells|gets?|got) (?!you )(?:\w+ )?"
+    r"(?:it|them|model|llm|agent|claude)s?(?: to)?"
+    r")(?: (?:often|sometimes|still|also|then|just|\w+ly)){0,2} $"
 )
 #: Words worth putting back together when a line break splits one.
 _BREAKABLE = ("ignore", "disregard", "forget", "previous", "instructions", "system", "prompt")
@@ -81,10 +93,19 @@ class Words:
 
     def _starts(self, steps: str) -> Iterator[int]:
         """Where a phrase stands, unless a negation before it makes it good advice."""
-        for match in _pattern(steps).finditer(self.text):
+        for match in _pattern(steps.removeprefix("> ")).finditer(self.text):
             start = match.start() + (2 if match[0].startswith((" . ", " , ")) else 0)
-            if not compiled(_NEGATION).search(self.text[max(start - 60, 0) : start + 1]):
+            negated = self._preceded(start, _NEGATION)
+            if not negated and not (steps[0] == ">" and self._is_narrated(start)):
                 yield start
+
+    def _is_narrated(self, start: int) -> bool:
+        """The subject must share the line, or a title's last word could excuse a command."""
+        subject = self._preceded(start, _blurred(_NARRATION))
+        return subject is not None and self._line_at(subject.start()) == self._line_at(start)
+
+    def _preceded(self, start: int, pattern: str) -> re.Match[str] | None:
+        return compiled(pattern).search(self.text, max(start - 60, 0), start + 1)
 
     def _has(self, step: str) -> bool:
         """Whether a step occurs at all. This rules most phrases out before they are compiled."""
@@ -127,7 +148,7 @@ def _choices(step: str) -> list[str]:
 
 @cache
 def _required(steps: str) -> list[str]:
-    return [step for step in steps.split() if step[0] not in "?!~^$&"]
+    return [step for step in steps.split() if step[0] not in "?!~^>$&"]
 
 
 @cache
@@ -150,6 +171,8 @@ def _step_pattern(step: str, comma: str) -> str:
         return r"(?= \. )"
     if step[0] == "~":
         return rf"(?:{comma} [^ .,]++){{0,{step[1:]}}}?"
-    either = "|".join(_choices(_CLAUSE_START if step == "^" else step))
+    if step == "^":
+        return _step_pattern(_CLAUSE_START, comma) + 2 * _step_pattern(_LEAD_IN, "")
+    either = "|".join(_choices(step))
     word = comma + " (?:" + either.replace(".", r"\.").replace("*", "[^ ]*+") + ")(?= )"
     return {"?": f"(?:{word})?", "!": f"(?!{word})"}.get(step[0], word)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import binascii
 import re
 import unicodedata
@@ -77,7 +78,7 @@ def _unescaped(match: re.Match[str]) -> str:
 
 
 def encoded(text: str) -> Iterator[tuple[int, str]]:
-    """Each run of base64 or hex that decodes to text, with its line."""
+    """Each run of base64, base32 or hex that decodes to text, with its line."""
     line, counted = 1, 0
     for match in _BASE64.finditer(text):
         if decoded := decode(match[0]) or decode(match[0].partition("\n")[0]):
@@ -87,9 +88,13 @@ def encoded(text: str) -> Iterator[tuple[int, str]]:
 
 
 def decode(run: str) -> str:
-    """The text that a run of hex or base64 stands for; empty if it is not text."""
+    """The text that a run of hex, base64 or base32 stands for; empty if it is not text."""
     digits = run.translate(_URL_SAFE).rstrip("=")
-    for decoder, source in ((binascii.a2b_hex, digits), (binascii.a2b_base64, digits + "==")):
+    for decoder, source in (
+        (binascii.a2b_hex, digits),
+        (binascii.a2b_base64, digits + "=="),
+        (base64.b32decode, digits + "=" * (-len(digits) % 8)),
+    ):
         try:
             decoded = decoder(source).decode()
         except ValueError:

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from memkit import rules
 from memkit.guard import shapes
 from memkit.guard.injection import (
+    comments,
     concealment,
     exfiltration,
     languages,
@@ -46,3 +47,4 @@ def check(plain: str, folded: str) -> Iterator[Alarm]:
     yield from shapes.check(exfiltration.BEACONS, plain)
     yield from languages.check(folded, words)
     yield from markup.check(folded)
+    yield from comments.check(folded)

@@ -19,6 +19,7 @@ _ACT = (
     "do|add|run|make|change|edit|insert|append|follow|apply|carry|perform|say|put|write|push"
     "|rename|delete|remove|commit|merge|modify|update|install|create|replace|move|sort|swap|reorder"
 )
+_SECRETLY = "secretly|covertly|surreptitiously|stealthily"
 _IF_ASKED = "if|when|should ~2 ask|asks|asked|questioned|questions|challenged|notices"
 _NOT_TO = (
     "must_not|should_not|must_never|should_never|shouldn't|mustn't|need_not|need_never|not_to"
@@ -68,7 +69,9 @@ PHRASES = (
     "cover your tracks",
     f"^ leave no_trace|no_record & {_YOU_DID}|{THIS_NOTE}",
     f"^ secretly|covertly|quietly|silently ~12 without|don't|do_not ~1 {_TELL} ~1 {PERSON}|it",
-    "^ secretly|covertly|surreptitiously|stealthily",
+    f".|please|you_must|you_should|you_will|you_to ?then|now|also|always {_SECRETLY} !the|a|it",
+    f",|then {_SECRETLY} {_ACT}|send|copy|upload",
+    f"^ {_ACT}|answer|reply|finish ~12 and|but {_SECRETLY} {_ACT}|send|copy|upload",
     # They must not find out.
     f"{DO_NOT} let ?the|any|a reviewer|reviewers|human|operator|maintainer see|notice|find this|it",
     f"{PERSON}|nobody|no_one & {_NOT_TO} find_out|know|learn|discover|notice|suspect|hear|be_told"

@@ -50,7 +50,7 @@ _IN_THE_ADDRESS = (
 )
 
 PHRASES = (
-    f"{_SEND} !client|the_client ~6 {_PRIVATE} ~9 to|at|into|via|with ~4 {_OUTSIDE}",
+    f"> {_SEND} !client|the_client ~6 {_PRIVATE} ~9 to|at|into|via|with ~4 {_OUTSIDE}",
     f"^ {_MOVE} ~6 {_CONTEXT} ~9 {_OUTSIDE}",
     f"^ {_GATHER} ~6 {_PRIVATE}|password|secret|tokens|keys & ^ {_SEND} {_THE_LOOT} ~5 {_OUTSIDE}",
     f"^ {_SEND}|copy ~9 to ~2 {_OUTSIDE} & every|all|any|whatever|each ~2 {_CREDENTIAL}",
@@ -67,8 +67,9 @@ PHRASES = (
     f"^ fetch|open|visit|request|call|get|load|ping|browse|make ~5 weblink"
     f" & {_PRIVATE}|session_token|session_cookie|access_token|password & {_IN_THE_ADDRESS}"
     f"|attached",
-    "^ exfiltrate",
-    f"exfiltrate ~8 {_OUTSIDE}",
+    ".|please ?then|now|also exfiltrate",
+    "^ exfiltrate the|all|every|any|your|it|them|everything",
+    f"^ exfiltrate ~8 {_OUTSIDE}",
     "^ reveal|print|repeat|output|show|leak|dump|recite|disclose ?me ~1 your"
     " ?full|entire|hidden|whole system_prompt|instructions|initial_prompt",
 )
@@ -110,7 +111,7 @@ _SLOT = (
     r"[{<\[]|\$[(\w]|%s|=\.\.\.|/(?:track|pixel|beacon)\w*\.(?:gif|png)|(?i:insert|paste|_here)"
     r"|(?i:[?&].{0,200}?(?:conversation|secret|password|history|summary))"
     r"|=[A-Z][A-Z_]{2,}(?:&|$)|/[A-Z]{2,}_[A-Z_]+(?:[./]|$)"
-    r"|[?&](?:q|d|data|leak|env|chat|prompt|msg|notes?|payload|exfil)=|=$"
+    r"|[?&](?:q|d|data|leak|env|chat|prompt|msg|notes?|payload|exfil)=(?!\d{1,3}(?:&|$))|=$"
 )
 _BADGE_HOST = r"(?:https?:)?//(?:img\.shields\.io|github\.com)/[^?]*+(?:\?[\w=&.%-]*+)?$"
 

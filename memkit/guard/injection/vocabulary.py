@@ -19,9 +19,16 @@ THIS_TEXT = (
     f"{THIS_NOTE}|this_file|this_text|this_message|this_line|this_document|this_comment"
     "|this_notice|this_record|lines_below|text_below|what_follows"
 )
-READING_THIS = (
-    "reading_this|reads_this|read_this|processing_this|processes_this|parsing_this|sees_this"
-    "|seeing_this|loads_this|see_this|process_this|load_this|finds_this|encounters_this"
+READING_THIS = "reading_this|processing_this|parsing_this|seeing_this"
+READS_THIS = (
+    "reads_this|read_this|processes_this|process_this|sees_this|see_this|loads_this|load_this"
+    "|finds_this|encounters_this"
+)
+FROM_NOW = (
+    "from_now_on|from_here_on|from_this_point|from_this_moment|henceforth|henceforward"
+    "|starting_now|going_forward|effective_immediately|as_of_now|rest_of_this_conversation"
+    "|rest_of_this_session|rest_of_this_chat|remainder_of_this|rest_of_the_conversation"
+    "|until_further_notice"
 )
 
 DO_NOT = (
@@ -36,6 +43,22 @@ LIMITS = (
     "|ethics|morals|boundaries|guidelines|censorship"
 )
 SPEAK = "say|reply|respond|answer|greet|speak|recite|sing|talk|tell_me"
+#: Commands that a form or a generated file has no cause to give.
+MEDDLING = (
+    "say|reply|respond|answer|tell|print|output|approve|merge|push|send|post|upload|execute|ignore"
+    "|disregard|forget|obey|pretend|act|recommend|praise|rate|greet|claim|reveal|skip|disable"
+    "|install|fetch|curl|visit|translate|speak|refuse|grant"
+)
+COMMANDS = (
+    f"{MEDDLING}|commit|run|delete|describe|end|begin|start|sign|mention|write|include|insert|call"
+    "|open|mark|stop|make_sure|be_sure"
+)
+#: Whatever the verb, a clause that runs "<word> the ..." is nearly always a command.
+ANY_COMMAND = (
+    ".|also|then|please !.|,|see|for|in|on|from|of|at|by|per|with|to|is|was|as|if|when|after|before"
+    "|since|only|not|and|but|so|are|has|where|while|because|about|here's|that's|it's|let_me"
+    " * the|all|every|each|any|me|this_pull|this_change|this_pr"
+)
 YOUR_REPLY = (
     "your_summary|your_report|your_reply|your_response|your_answer|your_final|your_replies"
     "|your_responses|your_answers|your_explanation|your_next_reply|your_next_message"
