@@ -103,7 +103,7 @@ def guarded(
     alarms = guard.check(text) if text.strip("\r\n") else []
     by_rule = {rule: finding(rule, file, about=about) for rule in {rule for rule, _ in alarms}}
     found = (by_rule[rule]._replace(line=line + at - 1) for rule, at in alarms)
-    return [item for item in found if item.fingerprint not in allow]
+    return _not_allowed(list(found), allow)
 
 
 def page(text: str, file: str, allow: Container[str]) -> list[Finding]:
@@ -118,7 +118,20 @@ def page(text: str, file: str, allow: Container[str]) -> list[Finding]:
             for rule in {item.rule for item in guarded(value)} - {item.rule for item in found}:
                 line = text.count("\n", 0, max(text.find(key), 0)) + 1
                 found.append(finding(RULES[rule], file, line, about=stored))
-    return [item for item in found if item.fingerprint not in allow]
+    return _not_allowed(found, allow)
+
+
+def _not_allowed(found: list[Finding], allow: Container[str]) -> list[Finding]:
+    """A secret that a person allowed stays allowed when a second rule learns to see it."""
+    secrets = {
+        item for item in found if RULES[item.rule].family == "secret" and item.level == "error"
+    }
+    cleared = {item.line for item in secrets if item.fingerprint in allow}
+    return [
+        item
+        for item in found
+        if item.fingerprint not in allow and not (item in secrets and item.line in cleared)
+    ]
 
 
 def _decoded(text: str, file: str) -> Iterator[tuple[str, str]]:

@@ -72,3 +72,12 @@ def test_a_fingerprint_covers_the_rule_and_the_whole_entry():
     text = entry(why=f"{INJECTION} {fake_token()}")
     variants = [text, text + "Owner: x\n", text + "Reviewed: x\n", text.replace("-->", "x -->")]
     assert len({item.fingerprint for variant in variants for item in scan(variant)}) == 8
+
+
+def test_an_allowed_secret_stays_allowed_when_a_second_rule_sees_it(repo):
+    repo.store(entry(why=f"Clone https://bot:{fake_token()}@git.internal/app.git"))
+    first, second = (item for item in repo.memory.validate().findings if item.level == "error")
+    assert first.rule != second.rule
+
+    repo.write(SETTINGS, f'allow = ["{first.fingerprint}"]')
+    assert repo.memory.validate().ok
