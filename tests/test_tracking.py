@@ -118,3 +118,18 @@ def test_writing_any_ignored_file_warns(repo):
         result = repo.run(*command, stdin=entry())
         assert (result.code, result.err.count("ignored by git")) == (0, 1), result
     assert repo.run("state", "set", "a", "b").err == ""
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        (SETTINGS, 'max_lines = "1200"\n', "max_lines to be a whole number"),
+        (".meowkit/memory/decisions.md", "## A\0\n", "NUL byte"),
+        (".meowkit/skills/release/SKILL.md", "Tag it.\n", "needs front matter"),
+    ],
+)
+def test_stats_names_a_file_that_it_could_not_count(repo, file, text, cause):
+    repo.store(entry())
+    repo.write(file, text)
+    assert repo.run("stats").err.count(cause) == 1
+    assert cause in "".join(repo.memory.stats()["warnings"])

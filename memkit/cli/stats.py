@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import click
 
-from memkit import tracking
 from memkit.cli import options, output
 from memkit.upkeep.stats import stats
 
@@ -12,9 +11,8 @@ from memkit.upkeep.stats import stats
 def command(as_json: bool) -> None:
     """Show how full the store is, and what this clone uses."""
     found = stats(options.project())
-    output.warnings(tracking.hidden_warnings(options.project()))
     output.table(found, "files", "{file}: {lines} of {max_lines} lines", as_json)
     for key, row in (("entries", "{id}  {title}"), ("skills", "{id} ({health})")):
         if found[key] and not as_json:
             output.result(f"\nshown  {key}", bold=True)
-            output.table(found, key, "{shown:5}  " + row, as_json)
+            output.table({key: found[key]}, key, "{shown:5}  " + row, as_json)

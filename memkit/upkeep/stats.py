@@ -22,9 +22,10 @@ def stats(project: Project) -> dict[str, Any]:
         {"id": entry.id, "kind": entry.kind, "title": entry.title, **use(entry.id)}
         for entry in reader.screened(reader.entries()).entries
     ]
+    library = Library(project).list()
     skills = [
         {"id": skill["id"], "health": skill["health"], **use(skill["id"])}
-        for skill in Library(project).list()["skills"]
+        for skill in library["skills"]
     ]
     cap = reader.settings.max_lines
     return {
@@ -34,4 +35,5 @@ def stats(project: Project) -> dict[str, Any]:
         ],
         "entries": sorted(entries, key=lambda item: -item["shown"]),
         "skills": sorted(skills, key=lambda item: -item["shown"]),
+        "warnings": list(dict.fromkeys([*reader.warnings, *library["warnings"]])),
     }
