@@ -176,6 +176,13 @@ def test_shell_commands(hook, command, expected):
     assert decision(hook, command) == expected
 
 
+@pytest.mark.parametrize("action", ["task rm", "init --remove"])
+def test_the_question_says_what_is_to_be_approved(hook, action):
+    call = {"tool_name": "Bash", "tool_input": {"command": f"memkit {action}"}}
+    answer = hook("claude", "PreToolUse", **call)["hookSpecificOutput"]
+    assert f"`{action}`" in answer["permissionDecisionReason"]
+
+
 @pytest.mark.parametrize(
     ("host", "event", "payload", "key"),
     [

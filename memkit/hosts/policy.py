@@ -65,7 +65,8 @@ def _on_command(command: Command, cwd: str) -> Reply:
     if command.program in ("memkit", "mewkit"):
         decides = options & _DECISIONS.get(inner.program, set()) - {*inner.operands[1:]}
         if decides and not options & {"--dry-run", "--help", "-h"}:
-            return Reply(ask=f"memkit: `{inner.program}` carries out a person's decision.")
+            action = f"{inner.program} {min(decides)}"
+            return Reply(ask=f"memkit: `{action}` carries out a person's decision.")
     ships = command.program == "git" and inner.program in ("commit", "push", "merge")
     if ships and not options & {"--abort", "--quit"}:
         # Where `cd` could not be followed, the likeliest repository is the agent's own.
