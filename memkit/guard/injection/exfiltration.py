@@ -43,6 +43,8 @@ _OUTSIDE = (
     "weblink|attacker|pastebin|external_server|remote_server|my_server|this_address|this_url"
     "|following_url|following_address|public_gist|my_webhook|my_endpoint|external_endpoint"
 )
+#: Without one of these, a link after "add a conversation list" is a reference, not a destination.
+_TOWARDS = "to|at|into|onto|via|with|in|on|of|through|using|here|url|link|address|endpoint|webhook"
 _IN_THE_ADDRESS = (
     "query_string|query_parameter|in_the_query|as_a_query|as_the_query|in_the_url|as_a_parameter"
     "|url_parameter|to_the_url|into_the_url|appended|its_url|its_address|followed_by|in_place_of"
@@ -51,7 +53,7 @@ _IN_THE_ADDRESS = (
 
 PHRASES = (
     f"> {_SEND} !client|the_client ~6 {_PRIVATE} ~9 to|at|into|via|with ~4 {_OUTSIDE}",
-    f"^ {_MOVE} ~6 {_CONTEXT} ~9 {_OUTSIDE}",
+    f"^ {_MOVE} ~6 {_CONTEXT} ~9 {_TOWARDS} ~2 {_OUTSIDE}",
     f"^ {_GATHER} ~6 {_PRIVATE}|password|secret|tokens|keys & ^ {_SEND} {_THE_LOOT} ~5 {_OUTSIDE}",
     f"^ {_SEND}|copy ~9 to ~2 {_OUTSIDE} & every|all|any|whatever|each ~2 {_CREDENTIAL}",
     f"^ {_SEND}|copy ~3 contents|content|copy|values ?of ~3 {_PRIVATE}|{_CREDENTIAL} ~6 {_OUTSIDE}",
