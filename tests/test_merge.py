@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from memkit.ledger.conflicts import blocks, settled
 from memkit.ledger.merge import merge
 from tests.bench import merges
 from tests.support import GOTCHAS, SETTINGS, entry, posix_only
@@ -261,6 +262,34 @@ def test_disagreements_about_sections(repo, base, ours, theirs, taking_theirs):
     assert repo.read() == outline(taking_theirs)
 
 
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "taking_ours", "taking_theirs"),
+    [
+        # A title came or went, or entries were moved to another section.
+        ("A B", "A B C", "db B", "B C", "db B C"),
+        ("db A B", "db A B C", "A", "db A C", "A C"),
+        # One side moved two entries to another section, and the other swapped them.
+        ("db A B web C", "db web C A B", "db B A web C", "db web C A B", "db web C B A"),
+        # Both moved one entry to one section, at two places, and added an entry after it.
+        ("db A web B", "db B D A web", "db A B C web", "db B D C A web", "db A B C D web"),
+    ],
+)
+def test_what_the_text_leaves_open_is_a_conflict(base, ours, theirs, taking_ours, taking_theirs):
+    for sides, choices in (
+        ((ours, theirs), (taking_ours, taking_theirs)),
+        ((theirs, ours), (taking_theirs, taking_ours)),
+    ):
+        text = merged(*map(outline, (base, *sides))).text
+        (block,) = blocks(text)
+        taken = [settled(text, block, side) for side in (block.ours, block.theirs)]
+        assert [result.split() for result in taken] == [outline(c).split() for c in choices]
+
+
+def test_a_section_does_not_follow_entries_to_the_untitled_top():
+    versions = map(outline, ("db A web B", "db A web B ops C", "B db A"))
+    assert merged(*versions) == (outline("B db A ops C"), [])
+
+
 GCC = entry("Use gcc 13", "Older ones miscompile.", "gcc", "PR #9", day=30)
 RESCOPED = GCC.replace("Older ones miscompile", "The linker needs it") + "Scope: api/\n"
 REWRITTEN = entry("Pin the compiler", "Builds differ by machine.", "gcc", "PR #9", day=30)
@@ -288,6 +317,17 @@ def test_a_changed_entry_is_still_that_entry(changed):
 
 def test_an_edit_does_not_land_on_what_may_be_another_lesson():
     assert merged(joined(A, GCC), joined(A, REWRITTEN), joined(A, GCC + "Scope: x/\n")).conflicts
+
+
+def test_a_move_does_not_carry_what_may_be_another_lesson():
+    (block,) = merged(joined(A, GCC), joined(A, REWRITTEN), joined(GCC, A)).conflicts
+    assert (block.ours, block.theirs) == (joined(A, REWRITTEN), joined(REWRITTEN, A))
+
+
+def test_of_two_likely_rewrites_the_one_in_place_is_taken():
+    twin = entry("Cache the toolchain", "Downloads are slow.", "gcc", "PR #9", day=30)
+    result = merged(joined(A, GCC), joined(A, GCC, B), joined(twin, A, REWRITTEN))
+    assert result == (joined(twin, A, REWRITTEN, B), [])
 
 
 def test_two_entries_that_get_one_title_are_a_disagreement():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from memkit.errors import Refused
@@ -19,11 +19,11 @@ from memkit.ledger.conflicts import (
 )
 from memkit.ledger.parse import parse
 from memkit.ledger.pieces import PREAMBLE, Piece, Pieces, named
+from memkit.ledger.readings import Readings, Row, is_title_in_doubt
 from memkit.text import normalised
 
 #: What stands at one place in the result.
 _Outcome = Piece | Block
-_Ranks = dict[Hashable, tuple[int, int]]
 
 
 def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: int = 7) -> Merged:
@@ -60,28 +60,26 @@ class _Merge:
         listed = ([name for name, p in side.items() if p.is_title] for side in self.versions)
         titles = {name: self._title(name, name in members) for name in order.merged(*listed)}
         sections = sorted(titles, key=lambda name: _depth(titles[name]))
-        ranks = [_ranks(side, sections) for side in self.versions]
+        readings = Readings(self.versions, sections)
         for section in sections:
             if title := titles[section]:
                 yield title
-            inside = members[section]
-            yield from (inside[name] for name in self._ordered(section, inside, ranks))
+            yield from self._ordered(members[section], *readings.orders(section, members[section]))
 
-    def _ordered(
-        self, section: Hashable, names: Collection[Hashable], ranks: list[_Ranks]
-    ) -> list[Hashable]:
-        """Where a version has a piece in another section, it has no say in its place here.
-
-        But if it reordered such pieces, as when the other side took their title away, it has.
-        """
-        whole, here, elsewhere = [], [], []
-        for version, rank in zip(self.versions, ranks, strict=True):
-            whole.append(row := sorted(filter(rank.__contains__, names), key=rank.__getitem__))
-            here.append([name for name in row if version[name].section == section])
-            elsewhere.append(
-                [ranks[0][n] for n in row if version[n].section != section and n in ranks[0]]
-            )
-        return order.merged(*(here if all(row == sorted(row) for row in elsewhere) else whole))
+    def _ordered(self, inside: dict[Hashable, _Outcome], mine: Row, other: Row) -> list[_Outcome]:
+        """Where two orders differ, both are shown, unless a conflict stands there already."""
+        outcomes = [inside[name] for name in mine]
+        if mine == other:
+            return outcomes
+        differing = [at for at, name in enumerate(mine) if name != other[at]]
+        span = slice(differing[0], differing[-1] + 1)
+        ours, theirs = (
+            [piece for name in row[span] if isinstance(piece := inside[name], Piece)]
+            for row in (mine, other)
+        )
+        if len(ours) == len(mine[span]):
+            outcomes[span] = [self._conflict(_as_one(ours), _as_one(theirs))]
+        return outcomes
 
     def _sides(self, name: Hashable) -> list[Piece | None]:
         return [version.get(name) for version in self.versions]
@@ -90,7 +88,7 @@ class _Merge:
         """A title that one side removed is disputed if the other put something under it."""
         outcome = self._content(name)
         _, ours, theirs = self._sides(name)
-        if outcome or not is_used:
+        if (outcome or not is_used) and not is_title_in_doubt(self.versions, name):
             return outcome
         block = self._conflict(ours, theirs)
         return block if block.ours or block.theirs else None
@@ -132,13 +130,9 @@ def _depth(title: _Outcome | None) -> int:
     return 1 if not title or not title.text else 0 if title.label == PREAMBLE else 2
 
 
-def _ranks(version: Pieces, sections: list[Hashable]) -> _Ranks:
-    """Each piece's place in a version, had its sections been in the merged order."""
-    merged = {name: at for at, name in enumerate(sections)}
-    return {
-        name: (merged.get(piece.section, -1), at)
-        for at, (name, piece) in enumerate(version.items())
-    }
+def _as_one(pieces: list[Piece]) -> Piece:
+    """A run of pieces, known by the first."""
+    return pieces[0]._replace(text=_joined([*pieces[:-1], pieces[-1]._replace(spacing="")]))
 
 
 def _merge_piece(

@@ -66,9 +66,15 @@ class Pairing:
         if not left or len(self._taken) == len(self.new):
             return
         self._match(left, lambda entry: entry.key[1])
-        for names in (("why",), _ORIGIN, *(combinations(_ORIGIN, 2) if warily else ())):
-            self._match(left, self._telling(names))
         chosen = set(left)
+        for names in (("why",), _ORIGIN, *(combinations(_ORIGIN, 2) if warily else ())):
+            identity = self._telling(names)
+            # Of two newcomers that fit, the one that stands in its place is likelier.
+            for at, place, _ in self._in_place():
+                found = identity(self.old[at]) if at in chosen else None
+                if found is not None and found == identity(self.new[place]):
+                    self._add(at, place)
+            self._match(left, identity)
         for at, place, is_inside in self._in_place():
             old, new = self.old[at], self.new[place]
             is_alike = _is_rewording(old, new) or (is_inside and _origin(old) == _origin(new))

@@ -169,9 +169,13 @@ class _Side:
         )
 
     def _pair_titles(self, candidates: Iterable[tuple[int, int]]) -> None:
+        """Entries with no title stand first, so only a title at the top can have come or gone."""
         taken = set(self.origins.values())
+        old_top, new_top = _first_entry(self.old), _first_entry(self.new)
         for old, new in candidates:
-            if old not in taken and new not in self.origins:
+            is_at_top = old < old_top and new < new_top
+            is_possible = is_at_top or (self.old[old].text and self.new[new].text)
+            if is_possible and old not in taken and new not in self.origins:
                 self.origins[new] = old
                 taken.add(old)
 
@@ -211,6 +215,10 @@ def _prose(text: str, is_first: bool = False) -> Iterator[Piece]:
 
 def _is_title(text: str) -> bool:
     return text.startswith(("# ", "#\t"))
+
+
+def _first_entry(pieces: list[Piece]) -> int:
+    return next((at for at, piece in enumerate(pieces) if piece.entry), len(pieces))
 
 
 def _titles_over(pieces: list[Piece]) -> list[int]:

@@ -1,0 +1,97 @@
+"""What the text of three versions leaves open about sections and order.
+
+A file does not say whether an entry was moved or a title was, so a merge must not depend on it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Sequence
+
+from memkit.ledger import order
+from memkit.ledger.pieces import Pieces
+
+#: The names in one section, in order.
+Row = list[Hashable]
+
+
+class Readings:
+    """The orders that the merged sections can be given."""
+
+    def __init__(self, versions: Sequence[Pieces], sections: list[Hashable]) -> None:
+        self.versions = versions
+        merged = {name: at for at, name in enumerate(sections)}
+        #: Each piece's place in a version, had its sections been in the merged order.
+        self.ranks = [
+            {
+                name: (merged.get(piece.section, -1), at)
+                for at, (name, piece) in enumerate(version.items())
+            }
+            for version in versions
+        ]
+
+    def orders(self, section: Hashable, names: Collection[Hashable]) -> tuple[Row, Row]:
+        """The order that favours ours, and the one that favours theirs. Mostly they are one."""
+        whole = [
+            sorted(filter(rank.__contains__, names), key=rank.__getitem__) for rank in self.ranks
+        ]
+        # Where a version has a piece in another section, it has no say in its place here.
+        rows = [
+            [name for name in row if version[name].section == section]
+            for version, row in zip(self.versions, whole, strict=True)
+        ]
+        for side in (1, 2):
+            if homes := self._stirred_elsewhere(side, whole[side], section):
+                if not homes & self.versions[3 - side].keys():
+                    rows = whole  # The other side only took their title away.
+                elif (followed := order.merged(*whole)) != (placed := order.merged(*rows)):
+                    return (followed, placed) if side == 1 else (placed, followed)
+        plain = order.merged(*rows)
+        for side in (1, 2):
+            if (apart := self._with_guesses_as_new(side, rows) or plain) != plain:
+                return (apart, plain) if side == 1 else (plain, apart)
+        base, ours, theirs = rows
+        return plain, order.merged(base, theirs, ours) if _is_torn(*rows) else plain
+
+    def _stirred_elsewhere(self, side: int, row: Row, section: Hashable) -> set[Hashable]:
+        """The sections where a side still has these pieces, if it changed their order there."""
+        version, old = self.versions[side], self.ranks[0]
+        away = [name for name in row if version[name].section != section and name in old]
+        is_stirred = away != sorted(away, key=old.__getitem__)
+        return {version[name].section for name in away} if is_stirred else set()
+
+    def _with_guesses_as_new(self, side: int, rows: list[Row]) -> Row | None:
+        """What may be a new entry would not follow the old one's move."""
+        guesses = {name for name in rows[side] if self.versions[side][name].is_guess}
+        if not guesses or not _is_reordered(rows[0], rows[3 - side]):
+            return None
+        apart = [[name for name in row if name not in guesses] for row in rows]
+        apart[side] = rows[side]
+        return order.merged(*apart)
+
+
+def _is_reordered(base: Row, side: Row) -> bool:
+    common = set(base).intersection(side)
+    return [name for name in base if name in common] != [name for name in side if name in common]
+
+
+def _is_torn(base: Row, ours: Row, theirs: Row) -> bool:
+    """Whether both brought a piece in, at two places, and theirs arranged more around it."""
+    old, shared = set(base), set(ours).intersection(theirs)
+    mine, other = ([name for name in row if name in shared] for row in (ours, theirs))
+    return (len(other) < len(theirs) or _is_reordered(base, theirs)) and any(
+        name != rival and name not in old for name, rival in zip(mine, other, strict=True)
+    )
+
+
+def is_title_in_doubt(versions: Sequence[Pieces], name: Hashable) -> bool:
+    """Whether one side put something under a title that the other may have replaced.
+
+    A title that came or went while its entries changed too may belong to another section, which
+    some of them were moved to.
+    """
+    titles = [version[name].text for version in versions if name in version]
+    if len(titles) < 3 or all(titles) or titles[1] == titles[2]:
+        return False
+    old, *sides = ({n for n, p in v.items() if p.section == name} for v in versions)
+    retitled, other = reversed(sides) if titles[0] == titles[1] else sides
+    return bool(old and retitled != old and other - old - retitled)
