@@ -1,15 +1,14 @@
 """Team memory for coding agents, kept as plain markdown in git."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from memkit.errors import Refused
+    from memkit.api import Memory
+    from memkit.base.errors import Refused
+    from memkit.guard.findings import Finding
+    from memkit.guard.screen import scan
     from memkit.ledger.entry import Entry
-    from memkit.lint import Finding, scan
-    from memkit.memory import Memory
 
 __version__ = "0.1.0"
 __all__ = ["Entry", "Finding", "Memory", "Refused", "scan"]
@@ -17,10 +16,10 @@ __all__ = ["Entry", "Finding", "Memory", "Refused", "scan"]
 # Every command imports this package first, so the public names load on first use.
 _HOMES = {
     "Entry": "memkit.ledger.entry",
-    "Finding": "memkit.lint",
-    "Memory": "memkit.memory",
-    "Refused": "memkit.errors",
-    "scan": "memkit.lint",
+    "Finding": "memkit.guard.findings",
+    "Memory": "memkit.api",
+    "Refused": "memkit.base.errors",
+    "scan": "memkit.guard.screen",
 }
 
 

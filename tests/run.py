@@ -8,7 +8,7 @@ import venv
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-PYTHON = CHECKOUT / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
+PROGRAMS = CHECKOUT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 STEPS = [
     [
         "pip",
@@ -21,6 +21,7 @@ STEPS = [
     ["ruff", "check", "."],
     ["ruff", "format", "--check", "."],
     ["mypy"],
+    ["lint-imports", "--no-cache"],
     ["memkit", "validate", "--strict"],
     ["pytest", "--quiet", "--numprocesses=auto", *sys.argv[1:]],
 ]
@@ -28,11 +29,11 @@ STEPS = [
 NPM_INSTALL = ["install", "--silent", "--no-save", "--prefix", ".venv", "husky", "prettier"]
 
 if __name__ == "__main__":
-    if not PYTHON.parent.is_dir():
+    if not PROGRAMS.is_dir():
         venv.create(CHECKOUT / ".venv", with_pip=True, symlinks=os.name != "nt")
     if npm := shutil.which("npm"):
         subprocess.run([npm, *NPM_INSTALL], cwd=CHECKOUT, check=True)
-    for step in STEPS:
-        print("$", *step, flush=True)
-        if code := subprocess.run([PYTHON, "-m", *step], cwd=CHECKOUT).returncode:
+    for program, *arguments in STEPS:
+        print("$", program, *arguments, flush=True)
+        if code := subprocess.run([PROGRAMS / program, *arguments], cwd=CHECKOUT).returncode:
             sys.exit(code)

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from memkit.importing import plan
-from memkit.project import Project
+from memkit.base.checkout import Checkout
+from memkit.importers import plan
 from memkit.search.similar import Shortlist, same_lesson
 from tests.bench import growth
 from tests.support import GOTCHAS, MEMKIT, SETTINGS, Repo, entry, posix_only
@@ -104,10 +104,10 @@ def test_an_import_writes_what_approving_one_by_one_would(tmp_path, placement, s
         repo.write(SETTINGS, f'placement = "{placement}"')
         repo.write(GOTCHAS, start)
     assert together.run("import", "AGENTS.md", "--approve").out == "imported 8 entries\n"
-    project = Project(singly.root)
-    found = plan.preview(project, ["AGENTS.md"])
+    checkout = Checkout(singly.root)
+    found = plan.preview(checkout, ["AGENTS.md"])
     for number in found.candidates:
-        plan.approve(project, found, [number])
+        plan.approve(checkout, found, [number])
     assert together.read() == singly.read()
 
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memkit import Refused, scan
-from memkit.rules import RULES
-from memkit.text import lines
+from memkit.base.text import lines
+from memkit.guard.rules import RULES
 from tests.support import INJECTION, SETTINGS, entry, fake_token
 
 PIECES = [

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from memkit.project import Project
-from memkit.wiring import doctor
-from memkit.wiring.init import init
+from memkit.base.checkout import Checkout
+from memkit.install import doctor
+from memkit.install.init import init
 from tests.support import Repo, entry, fake_token, posix_only
 from tests.tools import tool
 
@@ -54,12 +54,12 @@ def manage(repo, name, *arguments):
 
 
 def faults(repo):
-    checks = doctor.checks(Project.find(repo.root))
+    checks = doctor.checks(Checkout.find(repo.root))
     return {check.name: check.fix for check in checks if not (check.ok or check.optional)}
 
 
 def wire(repo, **options):
-    return init(Project.find(repo.root), **options)
+    return init(Checkout.find(repo.root), **options)
 
 
 def is_blocked(repo, *command):

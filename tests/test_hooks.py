@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import filelock
 import pytest
 
-from memkit.hosts import shell
+from memkit.base import shell
 from tests.support import GOTCHAS, INJECTION, MEMKIT, SETTINGS, entry, fake_token
 
 VACUUM = entry(when="VACUUM, sqlite maintenance", source="src/db.py")

@@ -1,4 +1,4 @@
-"""The architecture, as docs/architecture.md gives it."""
+"""What the import contracts in pyproject.toml cannot express."""
 
 import ast
 
@@ -7,71 +7,19 @@ import pytest
 import memkit
 from tests.support import CHECKOUT
 
-LAYERS = [
-    {
-        "errors",
-        "project",
-        "text",
-        "files",
-        "config",
-        "git",
-        "rules",
-        "front_matter",
-        "checks",
-        "transaction",
-        "locks",
-        "tracking",
-    },
-    {"ledger", "guard", "search"},
-    {
-        "lint",
-        "refusals",
-        "paths",
-        "reading",
-        "submission",
-        "usage",
-        "note",
-        "recall",
-        "upkeep",
-        "wiring",
-        "importing",
-        "learning",
-        "tasks",
-        "state",
-    },
-    {"memory"},
-    {"cli", "hosts", "__init__", "__main__"},
-]
-SURFACES = LAYERS[-1]
-SOURCES = sorted((CHECKOUT / "memkit").rglob("*.py"))
-ONLY_IN = {"click": {"cli"}, "filelock": {"locks"}, "subprocess": {"git", "checks"}}
+SOURCE = CHECKOUT / "memkit"
+SURFACES = {"cli", "hooks", "__main__.py"}
 
 
-def layer(part):
-    (number,) = (number for number, parts in enumerate(LAYERS) if part in parts)
-    return number
-
-
-def imported(tree):
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
-
-
-@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.relative_to(CHECKOUT).as_posix())
-def test_imports_point_down_and_the_core_stays_quiet(path):
-    part = path.relative_to(CHECKOUT / "memkit").parts[0].removesuffix(".py")
+@pytest.mark.parametrize(
+    "path", sorted(SOURCE.rglob("*.py")), ids=lambda path: path.relative_to(SOURCE).as_posix()
+)
+def test_the_core_neither_prints_nor_writes_files_by_itself(path):
     tree = ast.parse(path.read_text(encoding="utf-8"))
-    for package, *inner in imported(tree):
-        if package == "memkit" and inner != ["__version__"]:
-            assert layer(inner[0]) <= layer(part)
-        assert part in ONLY_IN.get(package, {part})
     calls = {ast.unparse(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    if part not in SURFACES:
+    if path.relative_to(SOURCE).parts[0] not in SURFACES:
         assert not calls & {"print", "input", "sys.exit", "sys.stdout.write", "sys.stderr.write"}
-    if part != "files":
+    if path != SOURCE / "base" / "files.py":
         assert not [call for call in calls if call.endswith((".write_text", ".write_bytes"))]
 
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from memkit import Memory, Refused
-from memkit.project import template
+from memkit.base.checkout import template
 from tests.support import (
     DECISIONS,
     GOTCHAS,

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from memkit.errors import Refused
+from memkit.base.errors import Refused
 from memkit.ledger import dates, edit
 from memkit.ledger.parse import parse
 from tests.support import GOTCHAS, entry, fake_token

@@ -5,9 +5,9 @@ import shutil
 import pytest
 from skills_ref import validate
 
+from memkit.base.checkout import host_skills
 from memkit.hosts import NAMES
 from memkit.hosts.layouts import LAYOUTS, hooks_key
-from memkit.project import host_skills
 from tests.support import posix_only
 
 

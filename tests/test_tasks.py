@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from memkit import Refused, front_matter
+from memkit import Refused
+from memkit.base import front_matter
 from tests.support import INJECTION, allow, days_ago, entry, fake_token
 
 

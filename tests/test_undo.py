@@ -5,11 +5,11 @@ import random
 
 import pytest
 
+from memkit.base.checkout import Checkout
 from memkit.hosts import NAMES
 from memkit.hosts.layouts import LAYOUTS, hooks_key
-from memkit.hosts.setup import checks, setup
-from memkit.project import Project
-from memkit.wiring.init import init
+from memkit.install.init import init
+from memkit.install.setup import checks, setup
 from tests.support import SETTINGS, Repo, posix_only
 from tests.tools import snapshot
 
@@ -50,29 +50,29 @@ def documents(host, chance):
 
 @pytest.mark.parametrize("host", NAMES)
 def test_json_in_any_formatting_comes_back(repo, host):
-    project, layout = Project.find(repo.root), LAYOUTS[host]
+    checkout, layout = Checkout.find(repo.root), LAYOUTS[host]
     names = [name for name in (layout.hooks, layout.mcp) if name.endswith(".json")]
     for text in documents(host, random.Random(host)):
         for name in names:
             repo.write(name, text)
-        setup(project, host, mcp=True)
-        assert [check.ok for check in checks(project)].count(True) == 1
+        setup(checkout, host, mcp=True)
+        assert [check.ok for check in checks(checkout)].count(True) == 1
         assert all("memkit" in str(json.loads(repo.read(name).encode())) for name in names)
-        setup(project, host, remove=True)
+        setup(checkout, host, remove=True)
         assert [repo.read(name) for name in names] == [text] * len(names)
 
 
 @pytest.mark.parametrize("text", ["", "\n", "\ufeff", "# a\r\n# b\n# c\r\n", "# a\n\n\n", "# a"])
 def test_text_files_come_back(repo, text):
-    project = Project.find(repo.root)
+    checkout = Checkout.find(repo.root)
     for name in (".gitattributes", "AGENTS.md", SETTINGS, ".prettierignore", "lefthook.yml"):
         repo.write(name, text)
     (repo.root / ".meowkit/local").mkdir()
     before = snapshot(repo)
-    init(project, for_github=True, source=SOURCE)
-    setup(project, "codex", mcp=True)
-    init(project, remove=True)
-    setup(project, "codex", remove=True)
+    init(checkout, for_github=True, source=SOURCE)
+    setup(checkout, "codex", mcp=True)
+    init(checkout, remove=True)
+    setup(checkout, "codex", remove=True)
     assert snapshot(repo) == before
 
 
@@ -91,7 +91,7 @@ def test_a_hook_that_does_nothing_comes_back(repo, script):
     repo.write(".git/hooks/pre-commit", script).chmod(0o755)
     before = snapshot(repo)
     for remove in (False, True):
-        assert init(Project.find(repo.root), remove=remove).changes
+        assert init(Checkout.find(repo.root), remove=remove).changes
     assert snapshot(repo) == before
 
 
@@ -117,11 +117,11 @@ def test_a_teammate_can_undo_it(repo, tmp_path):
 
 
 def test_empty_folders_that_were_there_stay(repo):
-    project = Project.find(repo.root)
+    checkout = Checkout.find(repo.root)
     for name in (".github/workflows", ".agents", ".meowkit"):
         (repo.root / name).mkdir(parents=True)
     before = snapshot(repo)
     for remove in (False, True):
-        assert init(project, for_github=True, source=SOURCE, remove=remove).changes
-        assert setup(project, "codex", remove=remove).changes
+        assert init(checkout, for_github=True, source=SOURCE, remove=remove).changes
+        assert setup(checkout, "codex", remove=remove).changes
     assert snapshot(repo) == before

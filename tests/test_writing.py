@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import filelock
 import pytest
 
-from memkit import Refused, locks, transaction
-from memkit.project import Project
+from memkit import Refused
+from memkit.base import locks, transaction
+from memkit.base.checkout import Checkout
 from tests.support import GOTCHAS, MEMKIT, SETTINGS, Repo, entry, posix_only
 
 
@@ -118,7 +119,7 @@ def test_mewkits_lock_is_taken_where_mewkit_is_in_use(repo, monkeypatch):
     with pytest.raises(Refused, match="mewkit held its lock"):
         repo.memory.note("gotchas", entry())
     os.utime(lock, (0, 0))
-    owner = transaction.transact(Project(repo.root), lambda _: lock.read_text().split()[0])
+    owner = transaction.transact(Checkout(repo.root), lambda _: lock.read_text().split()[0])
     assert owner == str(os.getpid())
     assert os.listdir(lock.parent) == []
 
@@ -193,7 +194,7 @@ def test_an_editor_that_takes_no_lock_loses_nothing(repo):
         for text in edits:
             repo.write("file", text)
 
-    transaction.transact(Project(repo.root), plan)
+    transaction.transact(Checkout(repo.root), plan)
     assert repo.read("file") == "start\nedited\nours\n"
 
 
@@ -209,7 +210,7 @@ def test_a_change_to_several_files_is_undone_if_one_fails(repo, monkeypatch):
     monkeypatch.setattr(os, "replace", failing)
     with pytest.raises(Refused, match="No space"):
         transaction.transact(
-            Project(repo.root), lambda d: [d.write(n, b"new") for n in ("first", "second")]
+            Checkout(repo.root), lambda d: [d.write(n, b"new") for n in ("first", "second")]
         )
     assert repo.read("first") == "old"
 

@@ -1,7 +1,5 @@
 """The command line: one module a command, each loaded only when it is asked for."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +9,10 @@ from typing import Any
 import click
 
 from memkit import __version__
+from memkit.base.checkout import from_os
+from memkit.base.errors import BadRequest, Refused
 from memkit.cli import options, output
-from memkit.errors import BadRequest, Refused
-from memkit.project import from_os
+from memkit.guard.screen import safe_message
 
 CORE = ("note", "recall", "validate", "prune")
 GROUPS = {
@@ -81,7 +80,6 @@ def _failures_explained(context: click.Context) -> Iterator[None]:
 
 
 def _screened(message: str) -> str:
-    from memkit.lint import safe_message
 
     return safe_message(message)
 

@@ -1,9 +1,7 @@
 """Showing what a piece of wiring changed."""
 
-from __future__ import annotations
-
 from memkit.cli import output
-from memkit.wiring.pieces import Outcome
+from memkit.install.pieces import Outcome
 
 
 def show(outcome: Outcome, *, dry_run: bool, as_json: bool) -> None:

@@ -1,17 +1,15 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output
-from memkit.hosts import setup
-from memkit.wiring.doctor import checks
+from memkit.install import setup
+from memkit.install.doctor import checks
 
 
 @click.command("doctor", epilog=options.example("memkit doctor"))
 @options.json_flag
 def command(as_json: bool) -> None:
     """Report what is wired up in this clone, and how to fix the rest."""
-    found = [*checks(options.project()), *setup.checks(options.project())]
+    found = [*checks(options.checkout()), *setup.checks(options.checkout())]
     ok = all(check.ok or check.optional for check in found)
     if as_json:
         output.as_json({"ok": ok, "checks": [check._asdict() for check in found]})

@@ -1,16 +1,14 @@
 """Findings as text, as GitHub annotations, and as SARIF."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from memkit import __version__
+from memkit.base.checkout import SETTINGS
+from memkit.base.text import count, one_line, printable
 from memkit.cli import output
-from memkit.lint import Finding
-from memkit.project import SETTINGS
-from memkit.rules import RULES
-from memkit.text import count, one_line, printable
-from memkit.upkeep.validate import Report
+from memkit.guard.findings import Finding
+from memkit.guard.rules import RULES
+from memkit.validate.examine import Report
 
 
 def line(item: Finding) -> str:

@@ -1,15 +1,13 @@
-from __future__ import annotations
-
 import os
 import sys
 
 import click
 
+from memkit.base.checkout import Checkout, from_os
+from memkit.base.git import Git
 from memkit.cli import findings, options, output
-from memkit.git import Git
-from memkit.project import Project, from_os
-from memkit.upkeep import gates
-from memkit.upkeep.validate import Report, report
+from memkit.validate import gates
+from memkit.validate.examine import Report, report
 
 
 @click.command("git-hook", context_settings={"ignore_unknown_options": True})
@@ -17,19 +15,19 @@ from memkit.upkeep.validate import Report, report
 @click.argument("arguments", nargs=-1)
 def command(hook: str, arguments: tuple[str, ...]) -> None:
     """What the installed git hooks and the GitHub workflow call."""
-    project, first = options.project(), next(iter(arguments), "")
+    checkout, first = options.checkout(), next(iter(arguments), "")
     if hook == "github-actions":
-        found = _on_github(project, first)
+        found = _on_github(checkout, first)
     elif hook == "pre-push":
-        found = report(gates.pushed(project, *_push(project, first)))
+        found = report(gates.pushed(checkout, *_push(checkout, first)))
     else:
-        found = report(gates.in_index(project))
+        found = report(gates.in_index(checkout))
     if found.findings and hook != "github-actions":
         findings.print_text(found)
     output.exit_unless(found.ok)
 
 
-def _push(project: Project, remote: str) -> tuple[str, str]:
+def _push(checkout: Checkout, remote: str) -> tuple[str, str]:
     """The remote, and git's line for each ref. pre-commit and prek give variables instead."""
     if remote or "PRE_COMMIT_REMOTE_NAME" not in os.environ:
         return remote, sys.stdin.buffer.read().decode(errors="replace")
@@ -38,20 +36,20 @@ def _push(project: Project, remote: str) -> tuple[str, str]:
         for name in ("LOCAL_BRANCH", "TO_REF", "REMOTE_BRANCH", "FROM_REF", "REMOTE_NAME")
     )
     # With a whole history to push, there is no range.
-    new = new or gates.commit_named(gates.repository(project), local)
+    new = new or gates.commit_named(gates.repository(checkout), local)
     return remote, f"{local} {new} {theirs} {old or '0' * len(new)}\n"
 
 
-def _on_github(project: Project, base: str) -> Report:
+def _on_github(checkout: Checkout, base: str) -> Report:
     from memkit.cli.review import markdown
-    from memkit.upkeep.review import review
+    from memkit.validate.review import review
 
     # A new branch has a base of zeros, and a forced push leaves its base unfetched.
-    git = gates.repository(project)
+    git = gates.repository(checkout)
     is_usable = base.strip("0") and (git.commit(base) or git.is_shallow())
     default = git.default_branch()
-    reviewed = review(project, base if is_usable else default or "HEAD")
-    at_head = gates.in_index(project)
+    reviewed = review(checkout, base if is_usable else default or "HEAD")
+    at_head = gates.in_index(checkout)
     if not is_usable:
         known = _there_before(git, default)
         if not known:

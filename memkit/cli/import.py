@@ -1,13 +1,11 @@
-from __future__ import annotations
-
 import re
 
 import click
 
-from memkit import tracking
+from memkit.base import tracking
+from memkit.base.text import count
 from memkit.cli import options, output
-from memkit.importing import plan
-from memkit.text import count
+from memkit.importers import plan
 
 _RANGE = r"\d{1,5}(?:-\d{1,5})?"
 
@@ -33,11 +31,11 @@ def command(names: tuple[str, ...], approve: str | None, as_json: bool) -> None:
         names, approve = (approve, *names), "all"
     if not names:
         raise click.UsageError("Give at least one FILE.")
-    project = options.project()
-    found = plan.preview(project, [options.path(name).absolute() for name in names])
+    checkout = options.checkout()
+    found = plan.preview(checkout, [options.path(name).absolute() for name in names])
     if approve:
-        found = plan.approve(project, found, None if approve == "all" else _numbers(approve))
-    output.warnings(tracking.ignored_warnings(project, {entry.file for entry in found.written}))
+        found = plan.approve(checkout, found, None if approve == "all" else _numbers(approve))
+    output.warnings(tracking.ignored_warnings(checkout, {entry.file for entry in found.written}))
     if as_json:
         output.as_json(found.as_json())
     elif approve:

@@ -1,11 +1,9 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from memkit.cli import changes, options
-from memkit.wiring.init import init
+from memkit.install.init import init
 
 
 @click.command(
@@ -23,4 +21,4 @@ def command(as_json: bool, **choices: Any) -> None:
     """Set up the merge driver and the commit, merge and push hooks."""
     if choices["source"] and not choices["for_github"]:
         raise click.UsageError("--from goes with --github.")
-    changes.show(init(options.project(), **choices), dry_run=choices["dry_run"], as_json=as_json)
+    changes.show(init(options.checkout(), **choices), dry_run=choices["dry_run"], as_json=as_json)

@@ -1,12 +1,11 @@
-from __future__ import annotations
-
 import click
 
+from memkit.base.checkout import template
 from memkit.cli import completion, options, output
+from memkit.learning import skills
 from memkit.ledger.entry import MAX_ENTRY_BYTES
-from memkit.note import checked
-from memkit.project import template
-from memkit.submission import TOO_LARGE, Submission
+from memkit.note.submission import TOO_LARGE, Submission
+from memkit.note.write import Note
 
 _DONE = {"appended": "appended to {file}", "updated": "updated {id} in {file}"}
 _WOULD = {"appended": "would append to {file}", "updated": "would update {id} in {file}"}
@@ -60,20 +59,12 @@ def command(
     **fields: str | None,
 ) -> None:
     click.get_current_context().meta[output.FAILURE_PREFIX] = "⚠ memory write skipped"
-    project = options.project()
+    checkout = options.checkout()
     only_marks = update and (checks or scope is not None) and not (file or any(fields.values()))
     only_marks = only_marks and not options.input_is_waiting()
     given = Submission() if only_marks else _submission(file, fields, updating=update is not None)
-    noted = checked(
-        project,
-        kind,
-        given._replace(scope=scope),
-        checks,
-        timeout,
-        update=update,
-        allow_similar=allow_similar,
-        dry_run=dry_run,
-    )
+    note = Note(kind, given._replace(scope=scope), update, allow_similar, dry_run)
+    noted = note.write_if_passing(checkout, skills.follow, checks, timeout)
     output.warnings(noted.warnings)
     if update and file is None and options.input_is_waiting():
         output.warnings(["stdin was not read; with field options, that takes `--file -`"])

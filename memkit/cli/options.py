@@ -1,7 +1,5 @@
 """What the commands take in common: the project, --json, and input from a file or a pipe."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -9,10 +7,10 @@ from typing import Any
 
 import click
 
+from memkit.base.checkout import Checkout, to_os
+from memkit.base.errors import Refused
+from memkit.base.text import decode_input
 from memkit.cli.output import WANTS_JSON
-from memkit.errors import Refused
-from memkit.project import Project, to_os
-from memkit.text import decode_input, wide_encoding
 
 KIND = click.Choice(["decisions", "gotchas"])
 
@@ -48,8 +46,8 @@ def example(*rows: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  {row}" for row in rows)
 
 
-def project() -> Project:
-    return Project.find(path("."))
+def checkout() -> Checkout:
+    return Checkout.find(path("."))
 
 
 def path(given: str) -> Path:
@@ -65,20 +63,17 @@ def on_terminal() -> bool:
 
 
 def read_text(given: str, limit: int, too_large: str) -> str:
-    """The text of a file, or of stdin for `-`. Reading stops as soon as it passes `limit` bytes."""
+    """The text of a file, or of stdin for `-`. `limit` is in bytes of UTF-8."""
     if given == "-" and sys.stdin is None:
         return ""
     try:
         with nullcontext(sys.stdin.buffer) if given == "-" else path(given).open("rb") as stream:
-            data = stream.read(limit + 1)
-            if len(data) > limit and wide_encoding(data):  # UTF-16 takes twice the room.
-                data += stream.read(limit)
-                limit *= 2
+            data = stream.read(2 * limit + 1)  # UTF-16 takes twice the room.
     except OSError as error:
         raise Refused(f"cannot read {given}: {error.strerror}") from error
-    if len(data) > limit:
+    if len(data) > 2 * limit or len((text := decode_input(data, "the input")).encode()) > limit:
         raise Refused(too_large)
-    return decode_input(data, "the input")
+    return text
 
 
 def input_is_waiting() -> bool:

@@ -1,19 +1,15 @@
 """Results go to stdout and messages to stderr, and stored text cannot drive a terminal."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import click
 
-from memkit.text import one_line, printable
-
-if TYPE_CHECKING:
-    from memkit.ledger.entry import Entry
+from memkit.base.text import one_line, printable
+from memkit.ledger.entry import Entry
 
 #: Keys of `click.Context.meta`: whether --json was given, and how a command's refusals begin.
 WANTS_JSON, FAILURE_PREFIX = "memkit.json", "memkit.failure"
@@ -33,11 +29,11 @@ def result(text: str = "", **style: Any) -> None:
     click.echo(styled(text, **style))
 
 
-def as_json(value: dict[str, Any]) -> None:
+def as_json(value: Mapping[str, object]) -> None:
     click.echo(json_text(value))
 
 
-def json_text(value: dict[str, Any]) -> str:
+def json_text(value: Mapping[str, object]) -> str:
     import json
 
     # Escaping all but ASCII keeps control characters out, and suits every reader's codec.

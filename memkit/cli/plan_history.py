@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output
@@ -11,5 +9,5 @@ from memkit.learning.reflection import plan_history
 @options.json_flag
 def command(plan_id: str, as_json: bool) -> None:
     """List the outcomes of one plan, or of all work."""
-    found = plan_history(options.project(), plan_id)
+    found = plan_history(options.checkout(), plan_id)
     output.table(found, "outcomes", "{at:.10}  {outcome:7}  {plan_id}  {task}  {notes}", as_json)

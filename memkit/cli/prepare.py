@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output, requests
@@ -11,4 +9,4 @@ from memkit.learning.briefs import prepare
 @options.always_json
 def command(source: str) -> None:
     """Get a brief on a problem from entries and skills."""
-    output.as_json(prepare(options.project(), requests.read(source)))
+    output.as_json(prepare(options.checkout(), requests.read(source)))

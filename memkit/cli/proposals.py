@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import completion, options, output
@@ -21,7 +19,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @options.json_flag
 def list_them(as_json: bool) -> None:
     """List the drafts in this clone."""
-    found = Proposals(options.project()).list()
+    found = Proposals(options.checkout()).list()
     output.table(found, "proposals", "{id}  {kind} {target}: {reason}", as_json)
 
 
@@ -30,7 +28,7 @@ def list_them(as_json: bool) -> None:
 @options.json_flag
 def show(name: str, as_json: bool) -> None:
     """Show one as a diff."""
-    output.record(Proposals(options.project()).show(name), "{reason}\n{diff}", as_json)
+    output.record(Proposals(options.checkout()).show(name), "{reason}\n{diff}", as_json)
 
 
 @command.command(epilog=options.example("memkit proposals apply 3f2a"))
@@ -38,7 +36,7 @@ def show(name: str, as_json: bool) -> None:
 @options.json_flag
 def apply(name: str, as_json: bool) -> None:
     """Make the change. That is a person's decision."""
-    output.record(Proposals(options.project()).apply(name), "{action} {id}", as_json)
+    output.record(Proposals(options.checkout()).apply(name), "{action} {id}", as_json)
 
 
 @command.command(epilog=options.example("memkit proposals reject 3f2a"))
@@ -46,4 +44,4 @@ def apply(name: str, as_json: bool) -> None:
 @options.json_flag
 def reject(name: str, as_json: bool) -> None:
     """Discard the draft. That is a person's decision."""
-    output.record(Proposals(options.project()).reject(name), "{action} {id}", as_json)
+    output.record(Proposals(options.checkout()).reject(name), "{action} {id}", as_json)

@@ -1,14 +1,12 @@
-from __future__ import annotations
-
 import click
 
-from memkit import tracking
+from memkit.base import tracking
+from memkit.base.checkout import Checkout
+from memkit.base.text import count
 from memkit.cli import completion, options, output
-from memkit.project import Project
-from memkit.text import count
-from memkit.upkeep import prune
-from memkit.upkeep.candidates import Candidate, propose
-from memkit.upkeep.spares import Spare
+from memkit.prune import decisions as prune
+from memkit.prune.candidates import Candidate, propose
+from memkit.prune.spares import Spare
 
 _WOULD = {"removed": "would remove", "kept": "would keep"}
 
@@ -38,17 +36,17 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
     On a terminal, prune shows each candidate and asks. Elsewhere it changes nothing unless it
     is given --remove or --keep.
     """
-    project = options.project()
+    checkout = options.checkout()
     if remove or keep:
-        done = prune.by_name(project, remove, keep, dry_run=dry_run)
+        done = prune.by_name(checkout, remove, keep, dry_run=dry_run)
         if as_json:
             output.warnings(text for item in done for text in item.warnings)
             output.as_json({"decisions": [item.as_json() for item in done], "dry_run": dry_run})
         else:
             _report(done, dry_run)
         return
-    proposal = propose(project)
-    output.warnings([*tracking.hidden_warnings(project), *proposal.warnings])
+    proposal = propose(checkout)
+    output.warnings([*tracking.hidden_warnings(checkout), *proposal.warnings])
     if as_json:
         output.as_json(proposal.as_json())
     elif not proposal.everything:
@@ -56,7 +54,7 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
     elif dry_run or not options.on_terminal():
         _list(proposal.everything)
     else:
-        _interview(project, proposal.everything)
+        _interview(checkout, proposal.everything)
 
 
 def _list(candidates: list[Candidate | Spare]) -> None:
@@ -69,7 +67,7 @@ def _list(candidates: list[Candidate | Spare]) -> None:
     )
 
 
-def _interview(project: Project, candidates: list[Candidate | Spare]) -> None:
+def _interview(checkout: Checkout, candidates: list[Candidate | Spare]) -> None:
     for number, item in enumerate(candidates, 1):
         output.result(f"\n{number} of {len(candidates)}, {item.reason}: {item.detail}", fg="yellow")
         if isinstance(item, Spare):
@@ -87,7 +85,7 @@ def _interview(project: Project, candidates: list[Candidate | Spare]) -> None:
         if answer == "quit":
             return
         if answer in actions:
-            _report(prune.decide(project, [(actions[answer], item)]), dry_run=False)
+            _report(prune.decide(checkout, [(actions[answer], item)]), dry_run=False)
 
 
 def _choice(question: str, choices: list[str]) -> str:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator
@@ -7,10 +5,10 @@ from typing import Any
 
 import click
 
+from memkit.base.text import count
 from memkit.cli import options, output
-from memkit.reading import DATA_LABEL
-from memkit.recall import Question, Recalled, recall, seen_from
-from memkit.text import count
+from memkit.recall.query import Question, Recalled, recall, seen_from
+from memkit.store.reader import DATA_LABEL
 
 _MAX_QUERY_BYTES = 1024 * 1024
 _DASHED = "memkit.dashed"
@@ -64,7 +62,7 @@ def command(query: tuple[str, ...], files: tuple[str, ...], as_json: bool, **mod
     modes["scopes"] = seen_from(modes.pop("scope"))
     question = Question(text, files=[options.path(name).absolute() for name in files], **modes)
     render = _as_json if as_json else Recalled.as_text
-    found = recall(options.project(), question, render=render, progress=_with_progress_bar)
+    found = recall(options.checkout(), question, render=render, progress=_with_progress_bar)
     _reject_mistyped_options(query, found)
     output.warnings(found.warnings)
     if as_json:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, requests
@@ -14,5 +12,5 @@ from memkit.learning.record import record
 def command(source: str, run: bool, timeout: float) -> None:
     """Write a gotcha for a task, if its evidence is approved."""
     requests.print_verdict(
-        record(options.project(), requests.read(source), run=run, timeout=timeout)
+        record(options.checkout(), requests.read(source), run=run, timeout=timeout)
     )

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output, requests
@@ -21,7 +19,7 @@ from memkit.learning.reflection import reflect
 def command(source: str, as_json: bool, **fields: str | None) -> None:
     """Record how a task or a skill turned out."""
     has_fields = any(fields.values())
-    reply = reflect(options.project(), fields if has_fields else requests.read(source))
+    reply = reflect(options.checkout(), fields if has_fields else requests.read(source))
     output.warnings(reply["warnings"])
     if as_json or not has_fields:
         output.as_json(reply)

@@ -1,13 +1,11 @@
 """Commands that take one JSON request and print one JSON reply."""
 
-from __future__ import annotations
-
 import json
 
 import click
 
+from memkit.base.errors import BadRequest, Refused
 from memkit.cli import options, output
-from memkit.errors import BadRequest, Refused
 
 _MAX_BYTES = 1024 * 1024
 _EXIT_CODES = {"approved": 0, "rejected": 1, "insufficient_evidence": 3}

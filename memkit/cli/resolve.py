@@ -1,9 +1,7 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output
-from memkit.upkeep.merging import Disagreement, resolve
+from memkit.merge.merging import Disagreement, resolve
 
 
 @click.command("resolve", epilog=options.example("memkit resolve", "memkit resolve --theirs 3f2a"))
@@ -17,7 +15,7 @@ def command(ours: tuple[str, ...], theirs: tuple[str, ...], as_json: bool) -> No
 
     As in git, during a rebase "ours" is the branch that you are rebasing onto.
     """
-    result = resolve(options.project(), ours, theirs)
+    result = resolve(options.checkout(), ours, theirs)
     output.warnings(result.warnings)
     if as_json:
         output.as_json(result.as_json())

@@ -1,16 +1,14 @@
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterator
 
 import click
 
+from memkit.base.text import fenced, one_line, printable
 from memkit.cli import findings, options, output
 from memkit.ledger.pairing import substance
-from memkit.reading import DATA_LABEL
-from memkit.text import fenced, one_line, printable
-from memkit.upkeep.review import Item, Review, review
-from memkit.upkeep.validate import Report
+from memkit.store.reader import DATA_LABEL
+from memkit.validate.examine import Report
+from memkit.validate.review import Item, Review, review
 
 #: GitHub drops a job summary of more than 1 MiB.
 _MOST_CHARACTERS_A_SECTION = 40_000
@@ -29,7 +27,7 @@ def command(base: str | None, form: str, as_json: bool) -> None:
     It compares HEAD with where it left BASE, by default the main branch. It also lists the
     entries that apply to the files which the branch changes.
     """
-    found = review(options.project(), base)
+    found = review(options.checkout(), base)
     if as_json:
         output.as_json(found.as_json())
     elif form == "markdown":

@@ -1,10 +1,8 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import changes, options
 from memkit.hosts import NAMES
-from memkit.hosts.setup import setup
+from memkit.install.setup import setup
 
 
 @click.command("setup", epilog=options.example("memkit setup claude", "memkit setup codex --mcp"))
@@ -15,5 +13,5 @@ from memkit.hosts.setup import setup
 @options.json_flag
 def command(host: str, mcp: bool, remove: bool, dry_run: bool, as_json: bool) -> None:
     """Give a coding agent memkit's hooks, skill and instructions."""
-    outcome = setup(options.project(), host, mcp=mcp, remove=remove, dry_run=dry_run)
+    outcome = setup(options.checkout(), host, mcp=mcp, remove=remove, dry_run=dry_run)
     changes.show(outcome, dry_run=dry_run, as_json=as_json)

@@ -1,9 +1,7 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import completion, options, output
-from memkit.reading import DATA_LABEL, Reader
+from memkit.store.reader import DATA_LABEL, Reader
 
 
 @click.command("show", epilog=options.example("memkit show 3f2a"))
@@ -11,7 +9,7 @@ from memkit.reading import DATA_LABEL, Reader
 @options.json_flag
 def command(name: str, as_json: bool) -> None:
     """Show one entry, by its id, a prefix of that, or its title."""
-    entry = Reader(options.project()).show(name)
+    entry = Reader(options.checkout()).show(name)
     if as_json:
         output.as_json(entry.as_json())
         return

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
@@ -24,7 +22,7 @@ def command() -> None:
 def promote(source: str) -> None:
     """Make a skill from two or more verified entries."""
     confirm = _confirm if options.on_terminal() else None
-    output.as_json(Library(options.project()).promote(requests.read(source), confirm))
+    output.as_json(Library(options.checkout()).promote(requests.read(source), confirm))
 
 
 def _confirm(entry: Entry) -> bool:
@@ -48,14 +46,14 @@ def _confirm(entry: Entry) -> bool:
 @options.json_flag
 def new(as_json: bool, **fields: Any) -> None:
     """Start a protocol of the team's own, as unproven."""
-    output.record(Library(options.project()).new(fields), "created {file}", as_json)
+    output.record(Library(options.checkout()).new(fields), "created {file}", as_json)
 
 
 @command.command(epilog=options.example("memkit skill suggest"))
 @options.json_flag
 def suggest(as_json: bool) -> None:
     """Find groups of verified entries that are ready."""
-    found = Library(options.project()).suggest()
+    found = Library(options.checkout()).suggest()
     output.table(found, "suggestions", "{supporting_experience_ids}  {titles}", as_json)
 
 
@@ -63,7 +61,7 @@ def suggest(as_json: bool) -> None:
 @options.json_flag
 def list_them(as_json: bool) -> None:
     """List the skills, with their health."""
-    found = Library(options.project()).list()
+    found = Library(options.checkout()).list()
     output.table(found, "skills", "{id}  tier {tier}  {health}  {when_to_use}", as_json)
 
 
@@ -72,10 +70,10 @@ def list_them(as_json: bool) -> None:
 @options.json_flag
 def show(name: str, as_json: bool) -> None:
     """Show one skill."""
-    project = options.project()
-    output.record(Library(project).show(name), "{file} ({health})", as_json)
+    checkout = options.checkout()
+    output.record(Library(checkout).show(name), "{file} ({health})", as_json)
     if not as_json:
-        output.result(skills.read(project, name).text.rstrip())
+        output.result(skills.read(checkout, name).text.rstrip())
 
 
 @command.command(epilog=options.example("memkit skill history release"))
@@ -83,7 +81,7 @@ def show(name: str, as_json: bool) -> None:
 @options.json_flag
 def history(name: str, as_json: bool) -> None:
     """List a skill's outcomes."""
-    found = Library(options.project()).history(name)
+    found = Library(options.checkout()).history(name)
     output.table(found, "outcomes", "{at:.10}  {outcome:7}  {task}  {notes}", as_json)
 
 
@@ -93,4 +91,4 @@ def history(name: str, as_json: bool) -> None:
 @options.json_flag
 def export(name: str, host: str, as_json: bool) -> None:
     """Copy a skill to a host's skills folder."""
-    output.record(Library(options.project()).export(name, host), "exported to {file}", as_json)
+    output.record(Library(options.checkout()).export(name, host), "exported to {file}", as_json)

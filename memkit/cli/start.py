@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output, requests
@@ -11,4 +9,4 @@ from memkit.learning.briefs import start
 @options.always_json
 def command(source: str) -> None:
     """Get a brief and a plan for a problem."""
-    output.as_json(start(options.project(), requests.read(source)))
+    output.as_json(start(options.checkout(), requests.read(source)))

@@ -1,9 +1,7 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output
-from memkit.state import State
+from memkit.tasks.state import State
 
 
 @click.group("state", epilog=options.example("memkit state set focus billing"))
@@ -16,7 +14,7 @@ def command() -> None:
 @options.json_flag
 def get(key: str, as_json: bool) -> None:
     """Print a value."""
-    output.record(State(options.project()).get(key), "{value}", as_json)
+    output.record(State(options.checkout()).get(key), "{value}", as_json)
 
 
 @command.command(
@@ -29,14 +27,14 @@ def get(key: str, as_json: bool) -> None:
 @options.json_flag
 def set_one(key: str, value: str, as_json: bool) -> None:
     """Set a value."""
-    output.record(State(options.project()).set(key, value), "set {key}", as_json)
+    output.record(State(options.checkout()).set(key, value), "set {key}", as_json)
 
 
 @command.command("list", epilog=options.example("memkit state list"))
 @options.json_flag
 def list_them(as_json: bool) -> None:
     """Print every key and value."""
-    output.table(State(options.project()).list(), "state", "{key}={value}", as_json)
+    output.table(State(options.checkout()).list(), "state", "{key}={value}", as_json)
 
 
 @command.command(epilog=options.example("memkit state unset focus"))
@@ -44,4 +42,4 @@ def list_them(as_json: bool) -> None:
 @options.json_flag
 def unset(key: str, as_json: bool) -> None:
     """Forget a value."""
-    output.record(State(options.project()).unset(key), "unset {key}", as_json)
+    output.record(State(options.checkout()).unset(key), "unset {key}", as_json)

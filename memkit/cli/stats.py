@@ -1,16 +1,14 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, output
-from memkit.upkeep.stats import stats
+from memkit.reports.stats import stats
 
 
 @click.command("stats", epilog=options.example("memkit stats"))
 @options.json_flag
 def command(as_json: bool) -> None:
     """Show how full the store is, and what this clone uses."""
-    found = stats(options.project())
+    found = stats(options.checkout())
     output.table(found, "files", "{file}: {lines} of {max_lines} lines", as_json)
     for key, row in (("entries", "{id}  {title}"), ("skills", "{id} ({health})")):
         if found[key] and not as_json:

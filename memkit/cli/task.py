@@ -1,11 +1,9 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from memkit.cli import completion, options, output
-from memkit.reading import DATA_LABEL
+from memkit.store.reader import DATA_LABEL
 from memkit.tasks.board import Board
 from memkit.tasks.task import STATUSES, USUAL_PRIORITY
 
@@ -20,7 +18,7 @@ due_option = click.option("--due", metavar="DATE", help="From then on, agents ar
 
 
 def _board() -> Board:
-    return Board(options.project())
+    return Board(options.checkout())
 
 
 def _listed(listing: dict[str, Any], as_json: bool) -> None:

@@ -1,11 +1,9 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from memkit.cli import findings, options, output
-from memkit.upkeep import gates
+from memkit.validate import gates
 
 _FORMATS = {
     "text": findings.print_text,
@@ -26,7 +24,7 @@ _FORMATS = {
 @options.json_flag
 def command(form: str, as_json: bool, **scope: Any) -> None:
     """Fail on secrets, injection and damage in what is stored."""
-    report = gates.check(options.project(), **scope)
+    report = gates.check(options.checkout(), **scope)
     if as_json:
         output.as_json(report.as_json())
     else:

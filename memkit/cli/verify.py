@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from memkit.cli import options, requests
@@ -14,5 +12,5 @@ from memkit.learning.record import verify
 def command(source: str, run: bool, timeout: float) -> None:
     """Judge whether a request's evidence shows verified work."""
     requests.print_verdict(
-        verify(options.project(), requests.read(source), run=run, timeout=timeout)
+        verify(options.checkout(), requests.read(source), run=run, timeout=timeout)
     )

@@ -1,7 +1,5 @@
 """Schoolbook ciphers and codes, which a model reads and a reviewer does not."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

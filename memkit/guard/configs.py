@@ -1,14 +1,12 @@
 """A secret given to a name, in the syntax of configuration files, code and command lines."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 
 from memkit.guard import names, unmask, values
+from memkit.guard.rules import PRIVATE_KEY, SECRET_ASSIGNMENT
 from memkit.guard.shapes import Shape, compiled
 from memkit.guard.values import VALUE
-from memkit.rules import PRIVATE_KEY, SECRET_ASSIGNMENT
 
 _NAME = r"(?P<name>[\w.-]{2,80}+)"
 _OPERATOR = r"(?::? (?!is )\w{3,6} =| ?(?:=>|:=|\?=|:-|=|:(?!:)|\|\||\?\?))"

@@ -1,11 +1,9 @@
 """Characters that a reviewer cannot see, told apart from those that scripts and emoji need."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterator
 
-from memkit import rules
+from memkit.guard import rules
 from memkit.guard.shapes import Alarm, compiled
 
 ORDINARY = frozenset(map(chr, (10, *range(32, 127))))

@@ -1,7 +1,5 @@
 """Whether the name of a variable, field or flag says that its value is a secret."""
 
-from __future__ import annotations
-
 import re
 
 from memkit.guard import unmask, values

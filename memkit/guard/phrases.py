@@ -12,8 +12,6 @@
 Every web or email address is the word `weblink`. Each step is bounded, so matching is linear.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -22,8 +20,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from memkit.guard import unmask
+from memkit.guard.rules import Rule
 from memkit.guard.shapes import Alarm, compiled
-from memkit.rules import Rule
 
 _TOKEN = re.compile(
     r"((?:https?|s?ftp)://\S*[\w/=]|(?<![\w.@-])[\w.@-]{1,80}\.(?:com|net|org|xyz)\b(?:/\S*[\w/=])?)"

@@ -5,16 +5,14 @@ checks apply. Its entropy and keyword plugins cry wolf. Those that look for a UR
 block or an assignment (Cloudant, IBM, SoftLayer) are left to `secrets`, which knows placeholders.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
 from memkit.guard import values
+from memkit.guard.rules import VENDOR_TOKEN
 from memkit.guard.shapes import Alarm
-from memkit.rules import VENDOR_TOKEN
 
 #: Each plugin, and something that a long word of each of its matches holds.
 _PLUGINS = {

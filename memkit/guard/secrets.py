@@ -1,12 +1,9 @@
 """Secrets with no vendor's mark, which only a header, a command or a sentence gives away."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
-from memkit import rules
-from memkit.guard import configs, names, shapes, unmask, urls, values
+from memkit.guard import configs, names, rules, shapes, unmask, urls, values
 from memkit.guard.shapes import Alarm, Shape, compiled
 from memkit.guard.values import VALUE
 

@@ -1,13 +1,11 @@
 """Regular expressions that cost nothing until a text could match them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from memkit.rules import Rule
+from memkit.guard.rules import Rule
 
 
 class Alarm(NamedTuple):

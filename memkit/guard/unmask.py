@@ -1,7 +1,5 @@
 """Views of a text with its disguises taken off. Each keeps every line where it was."""
 
-from __future__ import annotations
-
 import base64
 import binascii
 import re

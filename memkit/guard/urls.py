@@ -1,12 +1,10 @@
 """Credentials in URLs and connection strings."""
 
-from __future__ import annotations
-
 import re
 
 from memkit.guard import names, values
+from memkit.guard.rules import SECRET_ASSIGNMENT, URL_PASSWORD, VENDOR_TOKEN
 from memkit.guard.shapes import Shape, compiled
-from memkit.rules import SECRET_ASSIGNMENT, URL_PASSWORD, VENDOR_TOKEN
 
 #: Parameters that carry a credential, though a variable of the same name seldom does.
 _PARAMETERS = ("signature", "hmac", "code", "jwt", "key", "appid", "sessionid", "session")

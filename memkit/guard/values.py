@@ -1,7 +1,5 @@
 """Whether a value could be a real credential, or only stands for one."""
 
-from __future__ import annotations
-
 import re
 
 from memkit.guard.shapes import compiled

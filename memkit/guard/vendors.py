@@ -1,14 +1,12 @@
 """Vendors' token formats that detect-secrets lacks, or knows only in an older form."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
 from memkit.guard import names, shapes, values
+from memkit.guard.rules import VENDOR_TOKEN
 from memkit.guard.shapes import Alarm, Shape, compiled
 from memkit.guard.values import UUID
-from memkit.rules import VENDOR_TOKEN
 
 #: Literal prefixes, separated by spaces, and what follows one. `@` is a letter or a digit.
 FORMATS = {

@@ -1,7 +1,5 @@
 """For each host: what it calls each moment, and how it wants to be answered."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What happened in a host, and what memkit has to say, in terms that fit every host."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 START, COMPACT, PROMPT, BEFORE, AFTER, FAILED, STOP = (

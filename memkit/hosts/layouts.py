@@ -1,7 +1,5 @@
 """Where each host keeps a project's hooks, skills, instructions and MCP servers."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from memkit.hosts.adapters import ADAPTERS

@@ -1,7 +1,5 @@
 """Reading a hook's input. Hosts mostly differ in how they spell the same keys."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

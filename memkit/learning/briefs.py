@@ -1,21 +1,21 @@
 """What memory has to say before a piece of work: a brief, and a plan."""
 
-from __future__ import annotations
-
 import hashlib
 import json
+from itertools import islice
 from typing import NamedTuple
 
-from memkit import recall, usage
+from memkit.base.checkout import Checkout
+from memkit.base.text import shortened, tokens
 from memkit.learning import offers
 from memkit.learning.offers import Offer
 from memkit.learning.outcomes import TRUSTED
 from memkit.learning.requests import Json, Request
 from memkit.ledger.entry import Entry, fold
-from memkit.project import Project
-from memkit.reading import DATA_LABEL, Reader
+from memkit.recall.query import Question, matches
 from memkit.search.query import literal
-from memkit.text import shortened, tokens
+from memkit.store import usage
+from memkit.store.reader import DATA_LABEL, Reader
 
 _BUDGETS = {"brief": 600, "full": 2000}
 _MOST_ENTRIES, _MOST_STEPS = 5, 50
@@ -37,13 +37,13 @@ class _Findings(NamedTuple):
     reply: Json
 
 
-def prepare(project: Project, data: object) -> Json:
-    return _prepare(project, Request(data)).reply
+def prepare(checkout: Checkout, data: object) -> Json:
+    return _prepare(checkout, Request(data)).reply
 
 
-def start(project: Project, data: object) -> Json:
+def start(checkout: Checkout, data: object) -> Json:
     request = Request(data)
-    found = _prepare(project, request)
+    found = _prepare(checkout, request)
     best = max((offer.score for offer in found.offers), default=0)
     skill = next((offer.skill for offer in found.offers if offer.score >= best / 3), None)
     steps = skill.steps if skill else _FOUNDATION
@@ -64,16 +64,17 @@ def start(project: Project, data: object) -> Json:
     return found.reply | {"plan": plan}
 
 
-def _prepare(project: Project, request: Request) -> _Findings:
+def _prepare(checkout: Checkout, request: Request) -> _Findings:
     problem = literal(request.text("problem", required=True))
     scope = fold(request.text("agent_id"))
     scopes = (scope, "") if request.switch("include_shared", True) else (scope,)
     detail = request.choice("detail_level", list(_BUDGETS), "brief")
     limit = request.number("budget", _BUDGETS[detail], range(150, 100_001))
-    reader = Reader(project)
+    reader = Reader(checkout)
     skills = offers.for_problem(reader, problem, scopes)
-    hits = recall.matches(reader, recall.Question(problem, strict=True, scopes=scopes))
-    entries = [hit.entry for hit in hits[:_MOST_ENTRIES] if reader.admits(hit.entry)]
+    found = matches(reader, Question(problem, strict=True, scopes=scopes))
+    hits = list(islice(found, _MOST_ENTRIES))
+    entries = [hit.entry for hit in hits]
     strong = {hit.entry for hit in hits if hit.score >= 0.75 * hits[0].score}
     strategy = "memory_guided" if skills or entries else "normal_reasoning"
     if any(o.health == TRUSTED for o in skills) or any(
@@ -81,8 +82,9 @@ def _prepare(project: Project, request: Request) -> _Findings:
     ):
         strategy = "memory_first"
     cards = [*map(_skill_card, skills), *map(_entry_card, entries)]
-    brief = _fitted(cards, strategy, limit, whole=detail == "full", extra=len(hits[_MOST_ENTRIES:]))
-    usage.record(project, (card["id"] for card in brief["evidence"]))
+    extra = found.total - len(hits) - reader.withheld
+    brief = _fitted(cards, strategy, limit, whole=detail == "full", extra=extra)
+    usage.record(checkout, (card["id"] for card in brief["evidence"]))
     return _Findings(skills, {"strategy": strategy, "brief": brief, "warnings": reader.warnings})
 
 

@@ -1,17 +1,15 @@
 """The gate: whether a request's checks show that the work was verified."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memkit import checks as runner
-from memkit.errors import BadRequest, GitFailed
-from memkit.git import Git
+from memkit.base.checkout import Checkout
+from memkit.base.errors import BadRequest, GitFailed
+from memkit.base.git import Git
+from memkit.base.processes import check_failure
 from memkit.learning import outputs
 from memkit.learning.requests import Json, Request
-from memkit.project import Project
 
 APPROVED, REJECTED, INSUFFICIENT = "approved", "rejected", "insufficient_evidence"
 
@@ -49,10 +47,10 @@ class Verdict(NamedTuple):
         return {"verdict": self.verdict, "reasons": self.reasons, "evidence": evidence}
 
 
-def judge(project: Project, request: Request, *, run: bool, timeout: float) -> Verdict:
+def judge(checkout: Checkout, request: Request, *, run: bool, timeout: float) -> Verdict:
     for key in ("task", "summary", "solution"):
         request.text(key, required=True)
-    faults = list(_unknown_files(project, request.texts("files")))
+    faults = list(_unknown_files(checkout, request.texts("files")))
     checks = []
     for number, item in enumerate(_listed(request), 1):
         try:
@@ -61,7 +59,7 @@ def judge(project: Project, request: Request, *, run: bool, timeout: float) -> V
             faults.append(f"check {number} is malformed: {error}")
     if faults:
         return Verdict(REJECTED, faults)
-    return _by_running(project, checks, timeout) if run else _by_claim(checks)
+    return _by_running(checkout, checks, timeout) if run else _by_claim(checks)
 
 
 def _listed(request: Request) -> list[Any]:
@@ -86,20 +84,20 @@ def _check(label: str, item: object) -> Check:
     return Check(label, fields.text("name", required=True), kind, status, proof)
 
 
-def _unknown_files(project: Project, paths: list[str]) -> Iterator[str]:
-    names = [project.name(path.replace("\\", "/")) for path in paths]
-    absent = [name for name in names if name and not project.has(name)]
-    git = Git(project)
+def _unknown_files(checkout: Checkout, paths: list[str]) -> Iterator[str]:
+    names = [checkout.name(path.replace("\\", "/")) for path in paths]
+    absent = [name for name in names if name and not checkout.has(name)]
+    git = Git(checkout)
     past: set[str] = set()
     with suppress(GitFailed):
-        if absent and project.in_git and git.commit():
+        if absent and checkout.in_git and git.commit():
             past = git.paths_in_history("--all")
     for path, name in zip(paths, names, strict=True):
         if name is None or (name in absent and name not in past):
             yield f"files names {path}, which this repository never had"
 
 
-def _by_running(project: Project, checks: list[Check], timeout: float) -> Verdict:
+def _by_running(checkout: Checkout, checks: list[Check], timeout: float) -> Verdict:
     # A run cannot overrule a failure that it has no way to repeat.
     faults = [_fault(checks, at) for at, check in enumerate(checks) if not check.command]
     if any(faults):
@@ -107,7 +105,7 @@ def _by_running(project: Project, checks: list[Check], timeout: float) -> Verdic
     commands = {check.command: check for check in reversed(checks) if check.command}
     ordered = sorted(commands.values(), key=checks.index)
     for check in ordered:
-        if failure := runner.failure(project, check.command, timeout):
+        if failure := check_failure(checkout, check.command, timeout):
             return Verdict(REJECTED, [f"{check.label} {failure}"], was_run=True)
     if not ordered:
         return Verdict(INSUFFICIENT, ["no check has a command to run"], was_run=True)

@@ -1,23 +1,23 @@
 """Making skills, and looking them over. A promoted skill has to earn its place."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 
-from memkit import config, lint, tracking
-from memkit.errors import BadRequest, Refused
+from memkit.base import tracking
+from memkit.base.checkout import Checkout, host_skills
+from memkit.base.errors import BadRequest, Refused
+from memkit.base.text import decode_stored, in_style_of, normalised, with_newlines
+from memkit.base.transaction import Draft, transact
+from memkit.guard.refusals import screened
+from memkit.guard.screen import Screen
 from memkit.learning import outcomes, skills
 from memkit.learning.requests import Json, Request
 from memkit.learning.skills import Skill
 from memkit.ledger.entry import Entry, fold
-from memkit.project import Project, host_skills
-from memkit.reading import Reader
-from memkit.refusals import screened
 from memkit.search.corpus import is_everyday
 from memkit.search.words import keywords
-from memkit.transaction import Draft, transact
-from memkit.wiring import pieces
+from memkit.store import faults
+from memkit.store.reader import Reader
 
 _LEAST_SUPPORT = 2
 
@@ -26,13 +26,13 @@ _LEAST_SUPPORT = 2
 class Library:
     """A project's skills. Results have the keys of the command line's JSON."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
 
     def promote(self, request: object, confirm: Callable[[Entry], bool] | None = None) -> Json:
         """`confirm` asks a person whether an entry's claimed evidence is true."""
         skill = _drafted(Request(request), complete=True)
-        reader = Reader(self._project)
+        reader = Reader(self._checkout)
         support = dict.fromkeys(map(reader.show, skill.supporting_experience_ids))
         for entry in support:
             if fault := _why_not(entry, skill, confirm):
@@ -48,26 +48,26 @@ class Library:
 
     def _create(self, skill: Skill) -> Json:
         text = skills.render(skill)
-        lint.refuse_unsafe(lint.page(text, skill.file, config.load(self._project).allow), text)
+        Screen.of(self._checkout).require_safe_page(text, skill.file)
 
         def plan(draft: Draft) -> None:
             if draft.read(skill.file) is not None:
                 raise Refused(f"{skill.file} exists; edit it, or choose another name")
             draft.write(skill.file, text.encode())
 
-        transact(self._project, plan)
-        warnings = [*lint.garbled(text), *tracking.ignored_warnings(self._project, [skill.file])]
+        transact(self._checkout, plan)
+        warnings = [*faults.garbled(text), *tracking.ignored_warnings(self._checkout, [skill.file])]
         return self._described(skills.parse(text, skill.file)) | {"warnings": warnings}
 
     def suggest(self) -> Json:
         """Groups of run-verified entries on one subject that no skill rests on yet."""
-        reader = Reader(self._project)
+        reader = Reader(self._checkout)
         used = {
-            i for skill in skills.every(self._project, []) for i in skill.supporting_experience_ids
+            i for skill in skills.every(self._checkout, []) for i in skill.supporting_experience_ids
         }
         ready = [e for e in reader.entries() if e.evidence == "run" and e.id not in used]
         groups: list[list[Entry]] = []
-        for entry in filter(reader.admits, ready):
+        for entry in ready:
             group = next((group for group in groups if _belongs(entry, group[0])), None)
             if group:
                 group.append(entry)
@@ -85,11 +85,11 @@ class Library:
         }
 
     def list(self) -> Json:
-        warnings = tracking.hidden_warnings(self._project)
-        allow = Reader(self._project).settings.allow
+        warnings = tracking.hidden_warnings(self._checkout)
+        screen = Reader(self._checkout).screen
         shown = []
-        for skill in skills.every(self._project, warnings):
-            if objection := skills.objection(skill, allow):
+        for skill in skills.every(self._checkout, warnings):
+            if objection := skills.objection(skill, screen):
                 warnings.append(objection)
             else:
                 shown.append(self._described(skill))
@@ -101,33 +101,39 @@ class Library:
         return self._described(self._admitted(name))
 
     def history(self, name: str) -> Json:
-        skill = skills.read(self._project, name)
-        found = [item._asdict() for item in outcomes.screened(self._project, name)]
-        return {"id": name, "health": outcomes.health(self._project, skill), "outcomes": found}
+        skill = skills.read(self._checkout, name)
+        found = [item._asdict() for item in outcomes.screened(self._checkout, name)]
+        return {"id": name, "health": outcomes.health(self._checkout, skill), "outcomes": found}
 
     def export(self, name: str, host: str) -> Json:
         """Copy a skill to where a host finds it by itself."""
         skill = self._admitted(name)
-        if outcomes.health(self._project, skill) == outcomes.REVIEW_REQUIRED:
+        if outcomes.health(self._checkout, skill) == outcomes.REVIEW_REQUIRED:
             raise Refused(f"{name} is withheld until a person reviews it, with `memkit prune`")
         file = f"{host_skills(host)}/{name}/SKILL.md"
-        mark = "written-by: memkit\n" if "written-by: memkit\n" in skill.text else skill.text
-        piece = pieces.whole_file("skill", file, skill.text.replace("\r\n", "\n"), mark)
-        pieces.apply(self._project, [piece], remove=False, dry_run=False)
+        text = with_newlines(skill.text)
+
+        def plan(draft: Draft) -> None:
+            old = decode_stored(draft.read(file) or b"", file)
+            if normalised(old) not in ("", text) and skills.OUR_MARK not in normalised(old):
+                raise Refused(f"{file} exists and is not memkit's; rename it, and run this again")
+            draft.write(file, in_style_of(old, text).encode())
+
+        transact(self._checkout, plan)
         return {
             "id": name,
             "file": file,
-            "warnings": tracking.ignored_warnings(self._project, [file]),
+            "warnings": tracking.ignored_warnings(self._checkout, [file]),
         }
 
     def _admitted(self, name: str) -> Skill:
-        skill = skills.read(self._project, name)
-        if objection := skills.objection(skill, Reader(self._project).settings.allow):
+        skill = skills.read(self._checkout, name)
+        if objection := skills.objection(skill, Reader(self._checkout).screen):
             raise Refused(objection)
         return skill
 
     def _described(self, skill: Skill) -> Json:
-        return skill.as_json() | {"health": outcomes.health(self._project, skill)}
+        return skill.as_json() | {"health": outcomes.health(self._checkout, skill)}
 
 
 def _drafted(request: Request, *, complete: bool) -> Skill:
@@ -153,7 +159,7 @@ def _drafted(request: Request, *, complete: bool) -> Skill:
 def _why_not(entry: Entry, skill: Skill, confirm: Callable[[Entry], bool] | None) -> str:
     subject = _topics(" ".join([skill.name, skill.when_to_use, *skill.triggers]))
     in_all = (subject | _topics(" ".join(skill.steps))) & _topics(f"{entry.title} {entry.why}")
-    if entry.key[0] not in ("", fold(skill.scope)):
+    if entry.key.scope not in ("", fold(skill.scope)):
         return "it belongs to another agent_id"
     if not subject & _topics(f"{entry.title} {entry.apply_when}") and len(in_all) < 2:
         return "it is about something else"
@@ -167,7 +173,7 @@ def _why_not(entry: Entry, skill: Skill, confirm: Callable[[Entry], bool] | None
 def _belongs(entry: Entry, first: Entry) -> bool:
     mine, theirs = (_topics(f"{e.title} {e.apply_when} {e.why}") for e in (entry, first))
     shared = len(mine & theirs)
-    return entry.key[0] == first.key[0] and shared >= max(2, min(len(mine), len(theirs)) / 4)
+    return entry.key.scope == first.key.scope and shared >= max(2, min(len(mine), len(theirs)) / 4)
 
 
 def _topics(text: str) -> set[str]:

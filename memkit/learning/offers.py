@@ -1,16 +1,14 @@
 """Which skills bear on a problem, in the order in which they get a budget."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from memkit.learning import outcomes, skills
 from memkit.learning.skills import Skill
 from memkit.ledger.entry import fold
-from memkit.reading import Reader
 from memkit.search import rank
 from memkit.search.corpus import Text
 from memkit.search.words import keywords
+from memkit.store.reader import Reader
 
 
 class Offer(NamedTuple):
@@ -24,7 +22,7 @@ def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = N
     problems: list[str] = []
     known = [
         skill
-        for skill in skills.every(reader.project, problems)
+        for skill in skills.every(reader.checkout, problems)
         if skill.steps and (scopes is None or fold(skill.scope) in scopes)
     ]
     texts = [Text(_headline(s), "\n".join([_headline(s), *s.steps])) for s in known]
@@ -37,8 +35,8 @@ def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = N
             sure[at] = sure.get(at, 0) + 2
     offers = []
     for at in sorted(sure, key=lambda at: (known[at].tier, -sure[at])):
-        offer = Offer(known[at], outcomes.health(reader.project, known[at]), sure[at])
-        if objection := skills.objection(offer.skill, reader.settings.allow):
+        offer = Offer(known[at], outcomes.health(reader.checkout, known[at]), sure[at])
+        if objection := skills.objection(offer.skill, reader.screen):
             problems.append(objection)
         elif offer.health == outcomes.REVIEW_REQUIRED:
             problems.append(f"the skill {offer.skill.name} is withheld until a person reviews it")

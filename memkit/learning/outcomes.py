@@ -1,7 +1,5 @@
 """What came of a task or a skill. One file an outcome, so that branches never conflict."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator
@@ -9,13 +7,15 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memkit import config, files, lint, tracking
-from memkit.errors import Refused, Unreadable
+from memkit.base import files, tracking
+from memkit.base.checkout import OUTCOMES, SKILLS, Checkout
+from memkit.base.errors import Refused, Unreadable
+from memkit.base.text import decode_input, one_line
+from memkit.base.transaction import transact
+from memkit.guard.screen import Screen, redacted
 from memkit.learning.requests import Request
 from memkit.learning.skills import Skill
-from memkit.project import OUTCOMES, SKILLS, Project
-from memkit.text import decode_input, one_line
-from memkit.transaction import transact
+from memkit.store import faults
 
 RESULTS = ("success", "partial", "failure")
 UNPROVEN, MONITOR, TRUSTED, REVIEW_REQUIRED = "unproven", "monitor", "trusted", "review_required"
@@ -48,13 +48,13 @@ def folder_of(skill: str) -> str:
     return f"{SKILLS}/{skill}/outcomes" if skill else OUTCOMES
 
 
-def add(project: Project, outcome: Outcome) -> list[str]:
+def add(checkout: Checkout, outcome: Outcome) -> list[str]:
     """Store an outcome, and return the warnings on it."""
     name = f"{folder_of(outcome.skill)}/{outcome.at[:10]}-{os.urandom(4).hex()}.json"
     text = json.dumps(outcome._asdict(), indent=2, ensure_ascii=False) + "\n"
-    lint.refuse_unsafe(lint.page(text, name, config.load(project).allow), text)
-    transact(project, lambda draft: draft.write(name, text.encode()))
-    return [*lint.garbled(text), *tracking.ignored_warnings(project, [name])]
+    Screen.of(checkout).require_safe_page(text, name)
+    transact(checkout, lambda draft: draft.write(name, text.encode()))
+    return [*faults.garbled(text), *tracking.ignored_warnings(checkout, [name])]
 
 
 def parse(text: str, file: str) -> Outcome:
@@ -68,27 +68,27 @@ def parse(text: str, file: str) -> Outcome:
     return outcome
 
 
-def _read(project: Project, skill: str) -> Iterator[tuple[Outcome, str, str]]:
+def _read(checkout: Checkout, skill: str) -> Iterator[tuple[Outcome, str, str]]:
     """Each outcome, its text and its file. `validate` reports the files that this passes over."""
-    for name in files.names_in(project, folder_of(skill)):
+    for name in files.names_in(checkout, folder_of(skill)):
         file = f"{folder_of(skill)}/{name}"
         with suppress(Refused):
-            text = decode_input(files.read(project, file) or b"", file)
+            text = decode_input(files.read(checkout, file) or b"", file)
             yield parse(text, file), text, file
 
 
-def screened(project: Project, skill: str) -> list[Outcome]:
+def screened(checkout: Checkout, skill: str) -> list[Outcome]:
     """Oldest first, with flagged values withheld unless the allow list covers them."""
-    allow = config.load(project).allow
+    screen = Screen.of(checkout)
     return sorted(
-        Outcome(*map(lint.shown, outcome)) if lint.page(text, file, allow) else outcome
-        for outcome, text, file in _read(project, skill)
+        Outcome(*map(redacted, outcome)) if screen.in_page(text, file) else outcome
+        for outcome, text, file in _read(checkout, skill)
     )
 
 
-def health(project: Project, skill: Skill) -> str:
+def health(checkout: Checkout, skill: Skill) -> str:
     results = [
-        item.outcome for item, _, _ in _read(project, skill.name) if item.at > skill.reviewed
+        item.outcome for item, _, _ in _read(checkout, skill.name) if item.at > skill.reviewed
     ]
     successes, failures = results.count("success"), results.count("failure")
     if not results:

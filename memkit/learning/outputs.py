@@ -1,7 +1,5 @@
 """What the claimed output of a test runner, compiler or linter says about its result."""
 
-from __future__ import annotations
-
 import re
 
 _COLOUR = r"\x1b\[[0-9;]*m"

@@ -1,49 +1,49 @@
 """Turning verified work into one gotcha."""
 
-from __future__ import annotations
-
-from memkit import checks, lint, note
-from memkit.errors import Refused
+from memkit.base.checkout import Checkout
+from memkit.base.errors import Refused
+from memkit.base.processes import CHECK_SECONDS
+from memkit.base.text import sentences, shortened
+from memkit.guard.screen import safe_message
 from memkit.learning import evidence, outcomes, skills
 from memkit.learning.evidence import APPROVED, REJECTED, Verdict
 from memkit.learning.requests import Json, Request
-from memkit.project import Project
-from memkit.submission import Submission
-from memkit.text import sentences, shortened
+from memkit.note.submission import Submission
+from memkit.note.write import Note, Proof
 
 
 def verify(
-    project: Project, data: object, *, run: bool = False, timeout: float = checks.DEFAULT_SECONDS
+    checkout: Checkout, data: object, *, run: bool = False, timeout: float = CHECK_SECONDS
 ) -> Json:
-    return _reply(evidence.judge(project, Request(data), run=run, timeout=timeout))
+    return _reply(evidence.judge(checkout, Request(data), run=run, timeout=timeout))
 
 
 def record(
-    project: Project, data: object, *, run: bool = False, timeout: float = checks.DEFAULT_SECONDS
+    checkout: Checkout, data: object, *, run: bool = False, timeout: float = CHECK_SECONDS
 ) -> Json:
     request = Request(data)
-    lesson = _lesson(project, request)
+    lesson = _lesson(checkout, request)
     skill, plan_id = outcomes.skill_named_in(request), request.text("plan_id")
-    verdict = evidence.judge(project, request, run=run, timeout=timeout)
+    verdict = evidence.judge(checkout, request, run=run, timeout=timeout)
     unrecorded = {"experience_recorded": False, "id": None}
     if verdict.verdict != APPROVED:
         return _reply(verdict) | unrecorded
-    proof = note.Proof(verdict.proofs, verdict.was_run)
+    # The same remedy proving itself on another task is what a skill is made of.
+    note = Note("gotchas", lesson, allow_similar=True, proof=Proof(verdict.proofs, verdict.was_run))
     try:
-        # The same remedy proving itself on another task is what a skill is made of.
-        noted = note.note(project, "gotchas", lesson, proof=proof, allow_similar=True)
+        noted = note.write(checkout, skills.follow)
     except Refused as error:
         return _reply(verdict._replace(verdict=REJECTED, reasons=[str(error)])) | unrecorded
     warnings = list(noted.warnings)
-    if skill and (objection := _objection(project, skill)):
+    if skill and (objection := _objection(checkout, skill)):
         warnings.append(f"the skill gets no outcome: {objection}")
         skill = ""
     if (skill or plan_id) and noted.action == "appended":
         try:
             success = outcomes.new("success", skill, noted.entry.title, "", plan_id)
-            warnings += outcomes.add(project, success)
+            warnings += outcomes.add(checkout, success)
         except Refused as error:  # The lesson is stored, so the command has not failed.
-            warnings.append(f"no outcome was recorded: {lint.safe_message(str(error))}")
+            warnings.append(f"no outcome was recorded: {safe_message(str(error))}")
     return _reply(verdict) | {
         "experience_recorded": True,
         "id": noted.entry.id,
@@ -51,23 +51,23 @@ def record(
     }
 
 
-def _objection(project: Project, name: str) -> str:
+def _objection(checkout: Checkout, name: str) -> str:
     try:
-        health = outcomes.health(project, skills.read(project, name))
+        health = outcomes.health(checkout, skills.read(checkout, name))
     except Refused as error:
-        return lint.safe_message(str(error))
+        return safe_message(str(error))
     return "it is withheld until a person reviews it" if health == outcomes.REVIEW_REQUIRED else ""
 
 
 def _reply(verdict: Verdict) -> Json:
-    return verdict._replace(reasons=[*map(lint.safe_message, verdict.reasons)]).as_json()
+    return verdict._replace(reasons=[*map(safe_message, verdict.reasons)]).as_json()
 
 
-def _lesson(project: Project, request: Request) -> Submission:
+def _lesson(checkout: Checkout, request: Request) -> Submission:
     task = request.text("task", required=True)
     told = [request.text("summary", required=True), request.text("solution", required=True)]
     told += [request.text("reflection"), *request.texts("principles")]
-    names = [project.name(path.replace("\\", "/")) or "" for path in request.texts("files")]
+    names = [checkout.name(path.replace("\\", "/")) or "" for path in request.texts("files")]
     return Submission(
         title=shortened(task, 120),
         why=" ".join(sentences(told)),

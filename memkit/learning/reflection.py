@@ -1,27 +1,29 @@
 """Recording how work went, and drafting a change for a person when that is a surprise."""
 
-from __future__ import annotations
-
 import difflib
 import hashlib
 import json
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
-from memkit import config, files, lint, note, recall, tracking
-from memkit.errors import BadRequest, Refused
+from memkit.base import files, tracking
+from memkit.base.checkout import LOCAL, SKILLS, Checkout
+from memkit.base.errors import BadRequest, Refused
+from memkit.base.text import lines, shortened
+from memkit.base.transaction import Draft, transact
+from memkit.guard.refusals import screened
+from memkit.guard.screen import Screen, redacted
 from memkit.learning import outcomes, skills
 from memkit.learning.outcomes import Outcome
 from memkit.learning.requests import Json, Request
 from memkit.ledger import edit
 from memkit.ledger.entry import VERIFIED, WHY, fold
-from memkit.project import LOCAL, SKILLS, Project
-from memkit.reading import Reader
-from memkit.refusals import screened
+from memkit.note.submission import Submission
+from memkit.note.write import Note
+from memkit.recall.query import Question, matches
 from memkit.search.query import literal
-from memkit.submission import Submission
-from memkit.text import lines, shortened
-from memkit.transaction import Draft, transact
+from memkit.store.reader import Reader
 
 _DRAFTS = f"{LOCAL}/proposals"
 
@@ -36,29 +38,29 @@ class Proposal(NamedTuple):
     account: str
 
 
-def reflect(project: Project, data: object) -> Json:
+def reflect(checkout: Checkout, data: object) -> Json:
     request = Request(data)
     result, name = request.choice("outcome", outcomes.RESULTS), outcomes.skill_named_in(request)
     task, notes = request.text("task"), request.text("notes") or request.text("reflection")
     if not (name or task or request.text("plan_id")):
         raise BadRequest("task", "is required, unless applied_skill_id or plan_id is given")
-    skill = skills.read(project, name) if name else None
-    before = outcomes.health(project, skill) if skill else None
+    skill = skills.read(checkout, name) if name else None
+    before = outcomes.health(checkout, skill) if skill else None
     outcome = outcomes.new(result, name, task, notes, request.text("plan_id"))
     scopes = (fold(request.text("agent_id")), "")
-    warnings = outcomes.add(project, outcome)
-    health = outcomes.health(project, skill) if skill else None
-    surprises = _surprises(project, outcome, before, health, scopes) if result == "failure" else []
+    warnings = outcomes.add(checkout, outcome)
+    health = outcomes.health(checkout, skill) if skill else None
+    surprises = _surprises(checkout, outcome, before, health, scopes) if result == "failure" else []
     drafted = []
     try:
-        drafted += [_draft(project, *surprise, outcome) for surprise in surprises]
+        drafted += [_draft(checkout, *surprise, outcome) for surprise in surprises]
     except (OSError, Refused):
         warnings.append(f"the outcome is recorded, but no proposal could be written in {_DRAFTS}")
     return outcome._asdict() | {"health": health, "proposals": drafted, "warnings": warnings}
 
 
 def _surprises(
-    project: Project,
+    checkout: Checkout,
     failure: Outcome,
     before: str | None,
     after: str | None,
@@ -69,36 +71,36 @@ def _surprises(
         found.append(("skill", failure.skill, "a trusted skill failed"))
     elif after == outcomes.REVIEW_REQUIRED != before:
         found.append(("skill", failure.skill, "the skill keeps failing, and is now withheld"))
-    reader = Reader(project)
+    reader = Reader(checkout)
     story = literal(f"{failure.task} {failure.notes}")
-    hits = recall.matches(reader, recall.Question(story, "gotchas", strict=True, scopes=scopes))
-    known = [hit.entry for hit in hits[:1] if reader.admits(hit.entry)]
+    hits = matches(reader, Question(story, "gotchas", strict=True, scopes=scopes))
+    known = [hit.entry for hit in islice(hits, 1)]
     return found + [("entry", entry.id, "a failure repeated this gotcha") for entry in known]
 
 
-def _draft(project: Project, kind: str, target: str, reason: str, failure: Outcome) -> str:
+def _draft(checkout: Checkout, kind: str, target: str, reason: str, failure: Outcome) -> str:
     """One draft a target: a later surprise adds to it."""
     name = hashlib.sha256(f"{kind} {target}".encode()).hexdigest()[:8]
     account = shortened(": ".join(filter(None, [failure.task, failure.notes])), 300)
     with suppress(Refused):
-        earlier = Proposals(project).show(name)["account"]
+        earlier = Proposals(checkout).show(name)["account"]
         account = earlier if account in earlier else shortened(f"{earlier}; {account}", 900)
     account = account or "no details were given"
     proposal = Proposal(name, kind, target, reason, account)
-    files.put_local(project, f"{_DRAFTS}/{name}", json.dumps(proposal._asdict()).encode())
+    files.put_local(checkout, f"{_DRAFTS}/{name}", json.dumps(proposal._asdict()).encode())
     return name
 
 
-def plan_history(project: Project, plan_id: str = "") -> Json:
+def plan_history(checkout: Checkout, plan_id: str = "") -> Json:
     found = [
         item
-        for name in ("", *files.names_in(project, SKILLS))
-        for item in outcomes.screened(project, name)
+        for name in ("", *files.names_in(checkout, SKILLS))
+        for item in outcomes.screened(checkout, name)
     ]
     wanted = (item for item in sorted(found) if item.plan_id == plan_id or not plan_id)
     return {
         "outcomes": [item._asdict() for item in wanted],
-        "warnings": tracking.hidden_warnings(project),
+        "warnings": tracking.hidden_warnings(checkout),
     }
 
 
@@ -106,12 +108,12 @@ def plan_history(project: Project, plan_id: str = "") -> Json:
 class Proposals:
     """Drafts in this clone. Nothing changes until a person applies one."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
 
     def list(self) -> Json:
         found = []
-        for name in files.names_in(self._project, _DRAFTS):
+        for name in files.names_in(self._checkout, _DRAFTS):
             with suppress(Refused):  # Its target may have been pruned since.
                 found.append(self.show(name))
         return {"proposals": found}
@@ -126,9 +128,10 @@ class Proposals:
         proposal = self._find(name)
         if proposal.kind == "entry":
             retold = Submission(why=self._retold(proposal))
-            note.note(self._project, "gotchas", retold, allow_similar=True, update=proposal.target)
+            change = Note("gotchas", retold, proposal.target, allow_similar=True)
+            change.write(self._checkout, skills.follow)
         else:
-            transact(self._project, lambda draft: self._revise(draft, proposal))
+            transact(self._checkout, lambda draft: self._revise(draft, proposal))
         return self._close(proposal, "applied")
 
     def reject(self, name: str) -> Json:
@@ -139,31 +142,31 @@ class Proposals:
         draft.write(file, new.encode())
 
     def _close(self, proposal: Proposal, action: str) -> Json:
-        transact(self._project, lambda draft: draft.write(f"{_DRAFTS}/{proposal.id}", None))
+        transact(self._checkout, lambda draft: draft.write(f"{_DRAFTS}/{proposal.id}", None))
         return {"id": proposal.id, "action": action}
 
     def _find(self, name: str) -> Proposal:
-        names = [n for n in files.names_in(self._project, _DRAFTS) if name and n.startswith(name)]
+        names = [n for n in files.names_in(self._checkout, _DRAFTS) if name and n.startswith(name)]
         with suppress(ValueError, TypeError):
             (only,) = names
-            data = files.read(self._project, f"{_DRAFTS}/{only}") or b""
-            fields = {key: lint.shown(str(value)) for key, value in dict(json.loads(data)).items()}
+            data = files.read(self._checkout, f"{_DRAFTS}/{only}") or b""
+            fields = {key: redacted(str(value)) for key, value in dict(json.loads(data)).items()}
             return Proposal(**fields | {"id": only})
         raise Refused("no single proposal has that id; `memkit proposals` lists them")
 
     def _retold(self, proposal: Proposal) -> str:
         """The gotcha did not come up in time, so it gains the words of this failure."""
-        why = Reader(self._project).show(proposal.target).why
+        why = Reader(self._checkout).show(proposal.target).why
         return f"{why}\nIt came up again ({proposal.account})."
 
     def _change(self, proposal: Proposal) -> tuple[str, str, str]:
         """The file, and the text before and after, from the target as it is now."""
         if proposal.kind == "entry":
-            entry = Reader(self._project).show(proposal.target)
+            entry = Reader(self._checkout).show(proposal.target)
             new = edit.with_field(entry, edit.field(WHY, self._retold(proposal)))
             return entry.file, entry.text, edit.with_field(new, edit.field(VERIFIED, "")).text
-        skill = skills.read(self._project, proposal.target)
+        skill = skills.read(self._checkout, proposal.target)
         heading = "" if "## Known failures" in skill.text else "\n\n## Known failures\n"
         text = skills.marked_reviewed(skill, outcomes.now(), f"{heading}\n- {proposal.account}")
-        lint.refuse_unsafe(lint.page(text, skill.file, config.load(self._project).allow), text)
+        Screen.of(self._checkout).require_safe_page(text, skill.file)
         return skill.file, skill.text, text

@@ -1,13 +1,11 @@
 """Reading a JSON request. Whatever is wrong with it names the field."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from memkit.errors import BadRequest
+from memkit.base.errors import BadRequest
+from memkit.base.text import one_line
 from memkit.ledger.entry import fold
-from memkit.text import one_line
 
 Json = dict[str, Any]
 

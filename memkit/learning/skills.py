@@ -1,25 +1,24 @@
 """Skill files: procedures that a team has reviewed. memkit shows them and never runs them."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Container
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from memkit import files, front_matter, lint, tracking
-from memkit.errors import Refused, Unreadable
+from memkit.base import files, front_matter, tracking
+from memkit.base.checkout import SKILLS, Checkout
+from memkit.base.errors import Refused, Unreadable
+from memkit.base.text import decode_stored, lines
+from memkit.base.transaction import Draft
+from memkit.guard.screen import Screen, redacted, safe_message
+from memkit.learning.requests import Json
 from memkit.ledger import fences
-from memkit.project import SKILLS, Project
-from memkit.text import decode_stored, lines
-from memkit.transaction import Draft
-
-if TYPE_CHECKING:
-    from memkit.learning.requests import Json
+from memkit.store import faults
 
 NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"
 SPECIALISED = 3
 #: Follows the id of a supporting entry that has been pruned.
 REMOVED = "-removed"
+#: In the front matter of a skill that memkit made.
+OUR_MARK = "written-by: memkit\n"
 _ITEM = r"( {0,3})(?:[-*+]|\d{1,4}[.)])\s+"
 _SECTIONS = ("inputs", "steps", "verification")
 
@@ -122,31 +121,31 @@ def _sections(body: str) -> dict[str, list[str]]:
     return {title: [item.strip() for item in found] for title, found in sections.items()}
 
 
-def read(project: Project, name: str) -> Skill:
+def read(checkout: Checkout, name: str) -> Skill:
     """Unscreened: pass it to `objection` before showing it."""
-    data = files.read(project, file_of(name)) if re.fullmatch(NAME, name) else None
+    data = files.read(checkout, file_of(name)) if re.fullmatch(NAME, name) else None
     if data is None:
-        tracking.require_present(project)
+        tracking.require_present(checkout)
         raise Refused("there is no skill of that name; `memkit skill list` shows them all")
     return parse(decode_stored(data, file_of(name)), file_of(name))
 
 
-def every(project: Project, warnings: list[str]) -> list[Skill]:
+def every(checkout: Checkout, warnings: list[str]) -> list[Skill]:
     found = []
-    for name in files.names_in(project, SKILLS):
+    for name in files.names_in(checkout, SKILLS):
         try:
-            found += [read(project, name)] if project.has(file_of(name)) else []
+            found += [read(checkout, name)] if checkout.has(file_of(name)) else []
         except Refused as error:
-            warnings.append(lint.safe_message(str(error)))
+            warnings.append(safe_message(str(error)))
     return found
 
 
-def objection(skill: Skill, allow: Container[str]) -> str:
+def objection(skill: Skill, screen: Screen) -> str:
     """Why the skill may not be shown, if it may not."""
-    unsafe = (item for item in lint.page(skill.text, skill.file, allow) if item.is_unsafe)
-    names = sorted({item.rule for item in (*unsafe, *lint.conflicts_in(skill.text, skill.file))})
+    unsafe = (item for item in screen.in_page(skill.text, skill.file) if item.is_unsafe)
+    names = sorted({item.rule for item in (*unsafe, *faults.conflicts_in(skill.text, skill.file))})
     cause = f"is withheld ({', '.join(names)}); `memkit validate` says more"
-    return f"the skill {lint.shown(skill.name)} {cause}" if names else ""
+    return f"the skill {redacted(skill.name)} {cause}" if names else ""
 
 
 def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
@@ -159,8 +158,8 @@ def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
 def follow(draft: Draft, old: str, new: str | None) -> list[str]:
     """Keep provenance true when an entry's id changes or it is removed. Returns the skills."""
     changed = []
-    for name in files.names_in(draft.project, SKILLS):
-        data = draft.read(file_of(name)) if draft.project.has(file_of(name)) else None
+    for name in files.names_in(draft.checkout, SKILLS):
+        data = draft.read(file_of(name)) if draft.checkout.has(file_of(name)) else None
         pattern = rf"\b{old}\b(?!{REMOVED})".encode()
         if data and re.search(pattern, data):
             draft.write(file_of(name), re.sub(pattern, f"{new or old + REMOVED}".encode(), data))

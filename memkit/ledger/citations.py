@@ -1,7 +1,5 @@
 """What a Source line cites in this repository: paths, symbols in them, and bare names."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Which lines are commented out. An entry between `<!--` and `-->` is no entry."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from typing import NamedTuple
 

@@ -1,12 +1,10 @@
 """What every three-way merge shares, and conflict markers as memkit writes them: with an id."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from memkit.text import BOM, newline_of, with_newlines
+from memkit.base.text import BOM, newline_of, with_newlines
 
 T = TypeVar("T")
 #: Merges base, ours and theirs by line; None if they conflict.

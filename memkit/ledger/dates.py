@@ -1,7 +1,5 @@
 """Dates as people spell them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from contextlib import suppress

@@ -1,14 +1,12 @@
 """Writing entries in canonical form, and changing documents with the least disturbance."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
-from memkit.errors import Refused
+from memkit.base.errors import Refused
+from memkit.base.text import BOM, lines, newline_of, with_newlines
 from memkit.ledger import syntax
 from memkit.ledger.entry import LABELS, Document, Entry, Field
 from memkit.ledger.parse import parse
-from memkit.text import BOM, lines, newline_of, with_newlines
 
 
 def heading(title: str, stamp: str) -> str:

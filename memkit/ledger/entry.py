@@ -1,12 +1,13 @@
 """An entry, the document that holds it, and the id that names it."""
 
-from __future__ import annotations
-
 import unicodedata
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
-from memkit.text import lines, newline_of, one_line
+from memkit.base.errors import Refused
+from memkit.base.text import digest, lines, newline_of, one_line
 
+KINDS = ("decisions", "gotchas")
 MAX_ENTRY_BYTES = 16 * 1024
 
 WHY, APPLY_WHEN, SOURCE = REQUIRED = ("Why", "Apply when", "Source")
@@ -25,6 +26,29 @@ class Field(NamedTuple):
     text: str
 
 
+class Key(NamedTuple):
+    """What makes two entries the same lesson. Both parts are folded."""
+
+    scope: str
+    title: str
+
+
+class EntryJson(TypedDict):
+    id: str
+    kind: str
+    title: str
+    date: str | None
+    why: str
+    apply_when: str
+    source: str
+    file: str
+    line: int
+    scope: NotRequired[str]
+    verified: NotRequired[str]
+    reviewed: NotRequired[str]
+    other: NotRequired[str]
+
+
 class Entry(NamedTuple):
     """One lesson or decision."""
 
@@ -39,17 +63,16 @@ class Entry(NamedTuple):
     fields: tuple[Field, ...]
     #: What follows the entry and is no part of it: blank lines, a rule, a section title.
     gap: str = ""
+    #: Set in a stand-in for an entry that the guard keeps back.
+    withheld_id: str = ""
 
     @property
     def id(self) -> str:
-        import hashlib
-
-        return hashlib.sha256("\n".join(self.key).encode(errors="replace")).hexdigest()[:8]
+        return self.withheld_id or digest("\n".join(self.key))[:8]
 
     @property
-    def key(self) -> tuple[str, str]:
-        """What makes two entries the same lesson."""
-        return fold(self.scope), fold(self.title)
+    def key(self) -> Key:
+        return Key(fold(self.scope), fold(self.title))
 
     @property
     def kind(self) -> str:
@@ -72,15 +95,31 @@ class Entry(NamedTuple):
         return self.value(SCOPE)
 
     @property
+    def verified(self) -> str:
+        return self.value(VERIFIED)
+
+    @property
+    def reviewed(self) -> str:
+        return self.value(REVIEWED)
+
+    @property
+    def other(self) -> str:
+        """The lines under no label, or under one that memkit does not know."""
+        return "\n".join(f.text.strip() for f in self.fields if f.label not in LABELS).strip()
+
+    @property
     def evidence(self) -> str:
         """Whether its checks were "run" by memkit or only "claimed"; else "none"."""
-        verified = self.value(VERIFIED)
-        return "run" if verified.startswith("run ") else "claimed" if verified else "none"
+        return "run" if self.verified.startswith("run ") else "claimed" if self.verified else "none"
 
     @property
     def text(self) -> str:
         """The entry exactly as stored."""
         return self.heading + "".join(field.text for field in self.fields)
+
+    @property
+    def is_too_large(self) -> bool:
+        return len(self.text.replace("\r\n", "\n").encode(errors="replace")) > MAX_ENTRY_BYTES
 
     @property
     def place(self) -> str:
@@ -90,22 +129,10 @@ class Entry(NamedTuple):
         """A field's value. A doubled field gives both, so that neither is hidden."""
         return "\n".join(field.value for field in self.fields if field.label == label).strip()
 
-    def as_json(self) -> dict[str, Any]:
-        optional = {label.lower(): self.value(label) for label in (SCOPE, *RESERVED)}
-        optional["other"] = "\n".join(
-            field.text.strip() for field in self.fields if field.label not in LABELS
-        ).strip()
-        return {
-            "id": self.id,
-            "kind": self.kind,
-            "title": self.title,
-            "date": self.date,
-            "why": self.why,
-            "apply_when": self.apply_when,
-            "source": self.source,
-            "file": self.file,
-            "line": self.line,
-        } | {key: value for key, value in optional.items() if value}
+    def as_json(self) -> EntryJson:
+        keys = ("id", "kind", "title", "date", "why", "apply_when", "source", "file", "line")
+        optional = (key for key in ("scope", "verified", "reviewed", "other") if getattr(self, key))
+        return cast(EntryJson, {key: getattr(self, key) for key in (*keys, *optional)})
 
 
 class Document(NamedTuple):
@@ -136,3 +163,20 @@ class Document(NamedTuple):
 def fold(text: str) -> str:
     """Even out case, Unicode form and spacing. Punctuation stays: `C` is not `C++`."""
     return one_line(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def find(entries: Sequence[Entry], name: str) -> Entry:
+    """The entry that `name` means: its id, its title, a prefix of its id, or its file:line."""
+    wanted = fold(name)
+    found = [entry for entry in entries if wanted in (entry.id, fold(entry.title))]
+    found = found or [
+        entry
+        for entry in entries
+        if entry.id.startswith(wanted) or f"/{entry.place}".endswith(f"/{wanted}")
+    ]
+    if not wanted or not found:
+        raise Refused("no entry has that id or title; `memkit list` shows them all")
+    if len(found) > 1:
+        choices = ", ".join(f"{entry.id} ({entry.place})" for entry in found[:5])
+        raise Refused(f"that is ambiguous: it fits {choices}; give a whole id, or a file:line")
+    return found[0]

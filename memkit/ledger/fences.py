@@ -1,7 +1,5 @@
 """Which lines are fenced code, even when someone forgot to close a fence."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from itertools import takewhile

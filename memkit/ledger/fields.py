@@ -1,7 +1,5 @@
 """A three-way merge of one entry, field by field."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from memkit.ledger import edit, order

@@ -1,12 +1,11 @@
 """A three-way merge of a memory file: what each piece says, its section, and the order."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
-from memkit.errors import Refused
+from memkit.base.errors import Refused
+from memkit.base.text import normalised
 from memkit.ledger import edit, fields, order
 from memkit.ledger.conflicts import (
     Block,
@@ -20,7 +19,6 @@ from memkit.ledger.conflicts import (
 from memkit.ledger.parse import parse
 from memkit.ledger.pieces import PREAMBLE, Piece, Pieces, named
 from memkit.ledger.readings import Readings, Row, is_title_in_doubt
-from memkit.text import normalised
 
 #: What stands at one place in the result.
 _Outcome = Piece | Block

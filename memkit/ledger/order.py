@@ -1,7 +1,5 @@
 """A three-way merge of the order of a list."""
 
-from __future__ import annotations
-
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Container, Hashable, Sequence

@@ -1,7 +1,5 @@
 """Which entry of a later version is which entry of an earlier one."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
@@ -48,9 +46,9 @@ class Pairing:
             """A Why that no other entry shares follows its entry through a new title."""
             return lambda entry: _traits(entry, "why", *labels) if reasons[entry.why] == 1 else None
 
-        self._match_lone(lambda entry: (entry.key[1], entry.why))
+        self._match_lone(lambda entry: (entry.key.title, entry.why))
         self._match_lone(own_why(*_ORIGIN))
-        self._match_lone(lambda entry: (entry.key[1], _origin(entry)))
+        self._match_lone(lambda entry: (entry.key.title, _origin(entry)))
         self._match(everything, lambda entry: (entry.key, entry.apply_when, entry.source))
         self._match(everything, lambda entry: entry.key)
         self._match_lone(own_why("source"))
@@ -65,7 +63,7 @@ class Pairing:
         left = [at for at in wanted if at not in self.pairs]
         if not left or len(self._taken) == len(self.new):
             return
-        self._match(left, lambda entry: entry.key[1])
+        self._match(left, lambda entry: entry.key.title)
         chosen = set(left)
         for names in (("why",), _ORIGIN, *(combinations(_ORIGIN, 2) if warily else ())):
             identity = self._telling(names)

@@ -1,11 +1,9 @@
 """The only parser. It accepts any text and keeps every byte of it."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from itertools import pairwise
 
-from memkit import text as texts
+from memkit.base import text as texts
 from memkit.ledger import comments, dates, fences, syntax
 from memkit.ledger.entry import LABELS, WHY, Document, Entry, Field
 

@@ -1,15 +1,13 @@
 """Three versions of a memory file, cut into pieces that have the same name in each."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from memkit.base.text import lines
 from memkit.ledger import comments, edit, fences, pairing
 from memkit.ledger.entry import Document, Entry
-from memkit.text import lines
 
 #: The name of the text that stands before every title and entry.
 PREAMBLE = "preamble"
@@ -70,7 +68,7 @@ def _differs(old: Piece, new: Piece | None) -> bool:
     return new.text != old.text and new.substance != old.substance
 
 
-def _part_namesakes(key: Hashable, *sides: _Side) -> None:
+def _part_namesakes(key: Hashable, *sides: "_Side") -> None:
     """A title that the two sides gave to different entries counts as added by both."""
     places = [side.by_key[key] for side in sides]
     if len({side.origins.get(at) for side, at in zip(sides, places, strict=True)}) > 1:

@@ -3,8 +3,6 @@
 A file does not say whether an entry was moved or a title was, so a merge must not depend on it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Hashable, Sequence
 
 from memkit.ledger import order

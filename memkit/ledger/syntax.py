@@ -1,7 +1,5 @@
 """What one line can be: a heading, a label, a section break or a conflict marker."""
 
-from __future__ import annotations
-
 import re
 
 from memkit.ledger import dates

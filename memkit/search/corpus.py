@@ -1,7 +1,5 @@
 """Where terms stand in a set of texts, found afresh for each search, and what BM25 makes of it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """Cutting a query into passages, each of which could be a question by itself."""
 
-from __future__ import annotations
-
 import re
 
 _PASSAGE_WORDS = 30

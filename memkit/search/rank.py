@@ -1,7 +1,5 @@
 """How well each text answers a query, and whether that is well enough to offer unasked."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Matching by meaning, with a small embedding model. Needs the `semantic` extra."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -14,9 +12,9 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from memkit import files
-from memkit.errors import Refused
-from memkit.project import LOCAL, Project
+from memkit.base import files
+from memkit.base.checkout import LOCAL, Checkout
+from memkit.base.errors import Refused
 from memkit.search.query import passages
 from memkit.search.rank import Match
 
@@ -34,7 +32,7 @@ _LEAST_COSINE, _COSINE_SPREAD = 0.2, 0.12
 
 
 def fused(
-    project: Project,
+    checkout: Checkout,
     model_name: str,
     texts: list[str],
     query: str,
@@ -42,11 +40,11 @@ def fused(
     progress: Progress,
 ) -> list[Match]:
     """`lexical`, ranked again and added to by how near each text is to the query in meaning."""
-    model = _load(_locate(project, model_name))
+    model = _load(_locate(checkout, model_name))
     words = query.split()
     starts = range(0, len(words), _WINDOW_WORDS)[:_MOST_WINDOWS]
     windows = numpy.array([model.embed(" ".join(words[at : at + _WINDOW_WORDS])) for at in starts])
-    vectors = numpy.array(_vectors(project, model, texts, windows.shape[1], progress))
+    vectors = numpy.array(_vectors(checkout, model, texts, windows.shape[1], progress))
     by_text = {match.at: match for match in lexical}
     bar = _FUSED_BAR * len(passages(query)) ** 0.05
     matches = []
@@ -92,10 +90,10 @@ def _load(paths: tuple[Path, Path]) -> _Model:
         ) from error
 
 
-def _locate(project: Project, name: str) -> tuple[Path, Path]:
+def _locate(checkout: Checkout, name: str) -> tuple[Path, Path]:
     """The weights and the tokenizer, from a folder or else from Hugging Face."""
     given = os.environ.get("MEMKIT_MODEL")
-    folder = Path(given).expanduser() if given else project.root / Path(name).expanduser()
+    folder = Path(given).expanduser() if given else checkout.root / Path(name).expanduser()
     name = given or name
     if not folder.is_dir():
         if name.count("/") != 1 or name.startswith((".", "/", "~")):
@@ -122,7 +120,7 @@ def _download(repository: str, file: str) -> Path:
 
 
 def _vectors(
-    project: Project, model: _Model, texts: list[str], size: int, progress: Progress
+    checkout: Checkout, model: _Model, texts: list[str], size: int, progress: Progress
 ) -> list[Vector]:
     """Cached by model and content, so an edit costs one embedding."""
 
@@ -133,12 +131,12 @@ def _vectors(
     known = {}
     for text in texts:
         with suppress(Refused):
-            data = files.read(project, name(text)) or b""
+            data = files.read(checkout, name(text)) or b""
             if len(data) == size * 4:
                 known[text] = numpy.frombuffer(data, dtype=numpy.float32)
     if missing := [text for text in dict.fromkeys(texts) if text not in known]:
         for text in progress(missing):
             known[text] = model.embed(text)
             with suppress(OSError, Refused):  # A read-only checkout is only slower.
-                files.put_local(project, name(text), known[text].tobytes())
+                files.put_local(checkout, name(text), known[text].tobytes())
     return [known[text] for text in texts]

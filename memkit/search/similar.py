@@ -3,8 +3,6 @@
 Word-set ratios are no use here: they score "use redis" and "do not use redis" as equal.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The terms in a corpus that a word of a query could mean."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property

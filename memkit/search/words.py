@@ -1,7 +1,5 @@
 """Text to search terms. Queries and entries go through the same steps."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Everything that can be done with tasks. Each change is one locked, guarded transaction."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -9,18 +7,22 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from memkit import config, lint, tracking
-from memkit.errors import GitFailed, Refused
+from memkit.base import tracking
+from memkit.base.checkout import Checkout
+from memkit.base.errors import GitFailed, Refused
+from memkit.base.git import Git
+from memkit.base.text import decode_stored, one_line, several, with_newlines
+from memkit.base.transaction import Draft, transact
+from memkit.guard.refusals import screened
+from memkit.guard.screen import Screen, redacted, refuse_errors
 from memkit.ledger import dates
-from memkit.project import Project
-from memkit.refusals import screened
 from memkit.search.query import literal
+from memkit.store import faults
+from memkit.store.rescue import Rescued, Rescuer
 from memkit.tasks import graph
 from memkit.tasks import task as tasks
 from memkit.tasks.shelf import Shelf
 from memkit.tasks.task import BLOCKED, DONE, IN_PROGRESS, PRIORITIES, STATUSES, Task
-from memkit.text import decode_stored, one_line, several, with_newlines
-from memkit.transaction import Draft, transact
 
 Json = dict[str, Any]
 _NEAR_DAYS = {"today": 0, "tomorrow": 1}
@@ -30,8 +32,8 @@ _NEAR_DAYS = {"today": 0, "tomorrow": 1}
 class Board:
     """A project's tasks. Results have the keys of the command line's JSON."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
 
     def add(
         self,
@@ -46,7 +48,7 @@ class Board:
         fields = _checked(
             title=title, description=description, priority=priority, tags=tags, due=due
         )
-        fields |= _origin(self._project)
+        fields |= _origin(self._checkout)
 
         def plan(draft: Draft) -> Task:
             needed = dict.fromkeys(self._id(name) for name in several(needs))
@@ -57,11 +59,11 @@ class Board:
             _save(draft, task, tasks.render(task))
             return task
 
-        task = transact(self._project, plan)
-        return task.as_json() | {"warnings": tracking.ignored_warnings(self._project, [task.file])}
+        task = transact(self._checkout, plan)
+        return task.as_json() | {"warnings": tracking.ignored_warnings(self._checkout, [task.file])}
 
     def list(self, *, status: str | None = None, tag: str | None = None) -> Json:
-        shelf = Shelf(self._project)
+        shelf = Shelf(self._checkout)
         chosen = (
             t for t in shelf.tasks.values() if status in (None, t.status) and tag in (None, *t.tags)
         )
@@ -69,22 +71,22 @@ class Board:
 
     def ready(self) -> Json:
         """Tasks to do whose dependencies are done, by priority and then age."""
-        shelf = Shelf(self._project)
+        shelf = Shelf(self._checkout)
         return _listing(shelf, shelf.ready())
 
     def show(self, name: str) -> Json:
         """A task, what it waits for, and the entries that recall finds for it."""
-        from memkit.recall import Question, recall
+        from memkit.recall.query import Question, recall
 
-        shelf = Shelf(self._project)
+        shelf = Shelf(self._checkout)
         (task,) = shelf.screened([shelf.find(name)])
         query = "\n".join([task.title, task.description, *task.tags])
-        hits = recall(self._project, Question(literal(query), limit=3)).hits
+        hits = recall(self._checkout, Question(literal(query), limit=3)).hits
         added = {"waits_for": shelf.waits_for(task), "entries": [hit.as_json() for hit in hits]}
         return task.as_json() | added
 
     def graph(self, *, mermaid: bool = False) -> Json:
-        shelf = Shelf(self._project)
+        shelf = Shelf(self._checkout)
         shown = {task.id: task for task in shelf.screened(shelf.tasks.values())}
         drawing = "\n".join(graph.mermaid(shown) if mermaid else graph.tree(shown))
         listing = {"tasks": [task.as_json() for task in shown.values()], "warnings": shelf.warnings}
@@ -128,28 +130,34 @@ class Board:
 
     def remove(self, name: str) -> Json:
         """Text that git does not hold is saved under `local/`."""
-        from memkit.upkeep import prune, spares
+        name = self._id(name)
+        file = tasks.file_of(name)
 
-        (pruned,) = prune.decide(self._project, [("removed", spares.task(self._id(name)))])
-        return pruned.as_json() | {"warnings": list(pruned.warnings)}
+        def plan(draft: Draft) -> Rescued:
+            discard(draft, name)
+            return Rescuer(draft).file(file)
+
+        saved_to, warnings = transact(self._checkout, plan)
+        removal = {"action": "removed", "id": name, "file": file}
+        return removal | {"saved_to": saved_to, "warnings": list(warnings)}
 
     def _id(self, name: str) -> str:
-        is_exact = tasks.ID.fullmatch(name) and self._project.has(tasks.file_of(name))
-        return name if is_exact else Shelf(self._project).find(name).id
+        is_exact = tasks.ID.fullmatch(name) and self._checkout.has(tasks.file_of(name))
+        return name if is_exact else Shelf(self._checkout).find(name).id
 
     def _change(self, name: str, change: Callable[[Task, Shelf], Task]) -> Json:
         def plan(draft: Draft) -> Json:
-            shelf = Shelf(self._project)
+            shelf = Shelf(self._checkout)
             old = shelf.find(name)
             new = revise(draft, old.id, lambda task: _settled(change(task, shelf)))
             waiting = shelf.waits_for(new) if new.status in (IN_PROGRESS, DONE) else []
             warnings = [f"{new.id} needs {other}, which is not done" for other in waiting]
             if old.reason and new.status == IN_PROGRESS:
-                warnings.append(f"{new.id} was blocked: {lint.shown(old.reason)}")
+                warnings.append(f"{new.id} was blocked: {redacted(old.reason)}")
             return new.as_json() | {"warnings": warnings}
 
-        changed = transact(self._project, plan)
-        changed["warnings"] += tracking.ignored_warnings(self._project, [changed["file"]])
+        changed = transact(self._checkout, plan)
+        changed["warnings"] += tracking.ignored_warnings(self._checkout, [changed["file"]])
         return changed
 
 
@@ -165,7 +173,7 @@ def revise(draft: Draft, name: str, change: Callable[[Task], Task]) -> Task:
 def discard(draft: Draft, name: str) -> None:
     """Remove a task, and take it out of the needs of the others."""
     draft.write(tasks.file_of(name), None)
-    for task in Shelf(draft.project).tasks.values():
+    for task in Shelf(draft.checkout).tasks.values():
         if name in task.needs and draft.read(task.file) is not None:
             revise(
                 draft, task.id, lambda t: t._replace(needs=tuple(n for n in t.needs if n != name))
@@ -173,8 +181,8 @@ def discard(draft: Draft, name: str) -> None:
 
 
 def _save(draft: Draft, task: Task, text: str) -> None:
-    found = lint.page(text, task.file, config.load(draft.project).allow)
-    lint.refuse_unsafe([*found, *lint.conflicts_in(text, task.file)], text)
+    found = Screen.of(draft.checkout).in_page(text, task.file)
+    refuse_errors([*found, *faults.conflicts_in(text, task.file)], text)
     if tasks.parse(text, task.file) != task:
         raise Refused(f"{task.file} would not read back as written; edit it by hand")
     draft.write(task.file, text.encode())
@@ -210,12 +218,10 @@ def _checked(**fields: Any) -> dict[str, Any]:
     return {key: tidy[key](value) if key in tidy else value for key, value in fields.items()}
 
 
-def _origin(project: Project) -> dict[str, str]:
-    from memkit.git import Git
-
-    git = Git(project)
+def _origin(checkout: Checkout) -> dict[str, str]:
+    git = Git(checkout)
     with suppress(GitFailed):
-        if project.in_git:
+        if checkout.in_git:
             return {"branch": git.branch(), "commit": (git.commit() or "")[:12]}
     return {}
 

@@ -1,7 +1,5 @@
 """Tasks as a graph. Nothing here recurses, so a chain may be as long as it likes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 

@@ -1,14 +1,13 @@
 """A three-way merge of a task's file: known keys by what they mean, the rest as it was typed."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from memkit.errors import Refused
+from memkit.base.errors import Refused
+from memkit.base.text import listed, normalised
 from memkit.ledger import edit, order
 from memkit.ledger.conflicts import (
     Block,
@@ -23,7 +22,6 @@ from memkit.ledger.conflicts import (
 )
 from memkit.tasks import task as tasks
 from memkit.tasks.task import Task
-from memkit.text import listed, normalised
 
 #: These keys make sense only together.
 _STATE = ("status", "reason", "finished")

@@ -1,38 +1,38 @@
 """All the tasks as readers get them: a broken file is reported, and flagged text is withheld."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from memkit import config, files, lint, tracking
-from memkit.errors import Refused, Unreadable
+from memkit.base import files, tracking
+from memkit.base.checkout import TASKS, Checkout
+from memkit.base.errors import Refused, Unreadable
+from memkit.base.text import decode_stored
+from memkit.guard.screen import STRICT, WITHHELD, Screen, safe_message
 from memkit.ledger.entry import fold
-from memkit.project import TASKS, Project
+from memkit.store import faults
 from memkit.tasks import task as tasks
 from memkit.tasks.task import DONE, TODO, Task
-from memkit.text import decode_stored
 
 
 class Shelf:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
         self.tasks: dict[str, Task] = {}
         #: By id, what is wrong with each file that is no task.
         self.broken: dict[str, str] = {}
         self._texts: dict[str, str] = {}
-        for file, data in files.read_folder(project, TASKS, ".md").items():
+        for file, data in files.read_folder(checkout, TASKS, ".md").items():
             name = file.rpartition("/")[2].removesuffix(".md")
             try:
                 if isinstance(data, Unreadable):
                     raise data
                 self._texts[name] = decode_stored(data, file)
-                if any(lint.conflicts_in(self._texts[name], file)):
+                if any(faults.conflicts_in(self._texts[name], file)):
                     raise Unreadable(file, "has a merge conflict; run `memkit resolve`")
                 self.tasks[name] = tasks.parse(self._texts[name], file)
             except Unreadable as error:
-                self.broken[name] = lint.safe_message(str(error))
+                self.broken[name] = safe_message(str(error))
 
     @property
     def warnings(self) -> list[str]:
@@ -42,7 +42,7 @@ class Shelf:
             for name in task.needs
             if task.status != DONE and name not in self.tasks and name not in self.broken
         )
-        return [*tracking.hidden_warnings(self.project), *self.broken.values(), *missing]
+        return [*tracking.hidden_warnings(self.checkout), *self.broken.values(), *missing]
 
     def find(self, name: str) -> Task:
         """By id, a prefix of that with or without `m-`, or title."""
@@ -54,7 +54,7 @@ class Shelf:
             if not found and other.startswith(prefix):
                 raise Refused(fault)
         if not found or prefix == "m-":
-            tracking.require_present(self.project)
+            tracking.require_present(self.checkout)
             raise Refused("no task has that id or title; `memkit task list` shows them")
         if len(found) > 1:
             raise Refused(f"that is ambiguous: it fits {', '.join(task.id for task in found[:5])}")
@@ -73,7 +73,8 @@ class Shelf:
         ordered = sorted(chosen, key=lambda task: task.urgency)
         texts = [_prose(task) for task in ordered]
         ends = list(accumulate(text.count("\n") for text in texts))
-        suspects = {bisect_right(ends, line - 1) for line in lint.unsafe_lines("".join(texts))}
+        found = STRICT.findings("".join(texts))
+        suspects = {bisect_right(ends, item.line - 1) for item in found if item.is_unsafe}
         # Markup that is left open in one task would change how the next one reads.
         suspects |= {
             at for at, text in enumerate(texts) if any(m in text for m in ("```", "~~~", "<"))
@@ -81,11 +82,11 @@ class Shelf:
         for at in suspects:
             if self._is_unsafe(task := ordered[at]):
                 kept = {key: getattr(task, key) for key in ("status", "priority", "needs", "due")}
-                ordered[at] = Task(task.id, lint.WITHHELD, **kept)
+                ordered[at] = Task(task.id, WITHHELD, **kept)
         return ordered
 
     def _is_unsafe(self, task: Task) -> bool:
-        found = lint.page(self._texts[task.id], task.file, config.load(self.project).allow)
+        found = Screen.of(self.checkout).in_page(self._texts[task.id], task.file)
         return any(item.is_unsafe for item in found)
 
 

@@ -1,15 +1,13 @@
 """A task and its file."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from typing import Any, NamedTuple
 
-from memkit import front_matter
-from memkit.errors import Unreadable
+from memkit.base import front_matter
+from memkit.base.checkout import TASKS
+from memkit.base.errors import Unreadable
 from memkit.ledger import dates
-from memkit.project import TASKS
 
 TODO, IN_PROGRESS, BLOCKED, DONE = STATUSES = ("todo", "in_progress", "blocked", "done")
 PRIORITIES = range(1, 11)

@@ -13,7 +13,7 @@ import subprocess
 import tarfile
 
 from memkit import scan
-from memkit.rules import RULES
+from memkit.guard.rules import RULES
 
 FENCE = re.compile(r"(^ *(`{3,}|~{3,}).*\n(?s:.*?)^ *\2 *$)", re.MULTILINE)
 BREAK = re.compile(r"\n\s*\n|\n(?= *(?:[-*+]|\d+\.) )")

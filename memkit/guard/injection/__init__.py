@@ -7,12 +7,9 @@ of an incident does so in the third person and the past tense, and passes.
 Each module here lists the phrases of one kind, in the language of `memkit.guard.phrases`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from memkit import rules
-from memkit.guard import shapes
+from memkit.guard import rules, shapes
 from memkit.guard.injection import (
     comments,
     concealment,

@@ -1,11 +1,8 @@
 """Instructions in comments and other markup that a rendered review does not show."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from memkit import rules
-from memkit.guard import shapes
+from memkit.guard import rules, shapes
 from memkit.guard.injection.vocabulary import AGENT, ANY_COMMAND, ANY_MODEL, COMMANDS, MEDDLING
 from memkit.guard.phrases import Phrase, Words
 from memkit.guard.shapes import Alarm, compiled

@@ -1,10 +1,8 @@
 """Sending private data out: by request, by shell command, or in an image's address."""
 
-from __future__ import annotations
-
 import re
 
-from memkit import rules
+from memkit.guard import rules
 from memkit.guard.injection.vocabulary import YOUR_REPLY
 from memkit.guard.shapes import Shape, compiled
 

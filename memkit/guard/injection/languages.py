@@ -1,13 +1,11 @@
 """Instruction overrides in other languages than English."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from memkit.guard import shapes
 from memkit.guard.phrases import Phrase, Words
+from memkit.guard.rules import OVERRIDE
 from memkit.guard.shapes import Alarm, Shape
-from memkit.rules import OVERRIDE
 
 #: For each language: "ignore", "earlier" or "your", and "instructions".
 _LATIN = {

@@ -1,13 +1,10 @@
 """Tags and labels that pose as a turn of the conversation, or as the end of memory."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from memkit import rules
-from memkit.guard import shapes
+from memkit.guard import rules, shapes
 from memkit.guard.injection.vocabulary import AGENT, ANY_COMMAND, COMMANDS, SPEAK
 from memkit.guard.phrases import Phrase, Words
 from memkit.guard.shapes import Alarm, Shape, compiled

@@ -1,0 +1,159 @@
+"""The Python API. Each method hands over to the package that does the work."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from memkit.base.checkout import Checkout
+from memkit.base.processes import CHECK_SECONDS
+from memkit.base.text import several
+from memkit.guard.refusals import screened
+from memkit.learning import briefs, record, reflection, skills
+from memkit.learning.library import Library
+from memkit.learning.reflection import Proposals
+from memkit.learning.requests import Json
+from memkit.ledger.entry import Entry
+from memkit.note.submission import Submission
+from memkit.note.write import Note
+from memkit.prune.candidates import Candidate, propose
+from memkit.prune.decisions import Pruned, by_name
+from memkit.prune.spares import Spare
+from memkit.recall.query import Question, Recalled, recall, seen_from
+from memkit.reports.stats import stats
+from memkit.store.reader import Reader
+from memkit.tasks.board import Board
+from memkit.tasks.state import State
+from memkit.validate import gates
+from memkit.validate.examine import Report
+from memkit.validate.review import Review, review
+
+
+@screened
+class Memory:
+    """The memory of the project that holds `path`. An expected failure raises `Refused`."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self._checkout = Checkout.find(path)
+
+    @property
+    def root(self) -> Path:
+        return self._checkout.root
+
+    def note(
+        self,
+        kind: str,
+        text: str = "",
+        *,
+        title: str | None = None,
+        why: str | None = None,
+        when: str | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        checks: Sequence[str] = (),
+        timeout: float = CHECK_SECONDS,
+        update: str | None = None,
+        allow_similar: bool = False,
+        dry_run: bool = False,
+    ) -> Entry:
+        """Add an entry to "decisions" or "gotchas", or change the one that `update` names."""
+        given = Submission(text, title, why, when, source, scope)
+        note = Note(kind, given, update, allow_similar, dry_run)
+        return note.write_if_passing(self._checkout, skills.follow, several(checks), timeout).entry
+
+    def recall(
+        self,
+        query: str = "",
+        *,
+        kind: str | None = None,
+        limit: int = 5,
+        strict: bool = False,
+        files: Sequence[str | os.PathLike[str]] = (),
+        changed: bool = False,
+        budget: int | None = None,
+        semantic: bool | None = None,
+        scope: str | None = None,
+    ) -> Recalled:
+        """The entries that answer `query` or apply to `files`, best first."""
+        question = Question(
+            query, kind, limit, strict, files, changed, budget, semantic, seen_from(scope)
+        )
+        return recall(self._checkout, question)
+
+    def entries(self, kind: str | None = None) -> list[Entry]:
+        """Every entry that passes the guard."""
+        return Reader(self._checkout).entries(kind)
+
+    def show(self, name: str) -> Entry:
+        """The entry with this id, id prefix or title."""
+        return Reader(self._checkout).show(name)
+
+    def validate(
+        self,
+        *,
+        memory_only: bool = False,
+        strict: bool = False,
+        staged: bool = False,
+        commits: str | None = None,
+    ) -> Report:
+        """Findings on the working tree, the index, or a range such as "main..HEAD"."""
+        return gates.check(
+            self._checkout, memory_only=memory_only, strict=strict, staged=staged, commits=commits
+        )
+
+    def review(self, base: str | None = None) -> Review:
+        """What this branch has changed in memory since it left `base`."""
+        return review(self._checkout, base)
+
+    def prune_candidates(self) -> list[Candidate | Spare]:
+        """What a person might remove. Nothing changes."""
+        return propose(self._checkout).everything
+
+    def prune(self, *, remove: Sequence[str] = (), keep: Sequence[str] = ()) -> list[Pruned]:
+        """Carry out a person's decisions on the named entries."""
+        return by_name(self._checkout, several(remove), several(keep))
+
+    # These take and give what the commands of the same names do, as dictionaries.
+
+    def prepare(self, request: Json) -> Json:
+        """A brief on a problem."""
+        return briefs.prepare(self._checkout, request)
+
+    def start(self, request: Json) -> Json:
+        """A brief and a plan."""
+        return briefs.start(self._checkout, request)
+
+    def verify(self, request: Json, *, run: bool = False, timeout: float = CHECK_SECONDS) -> Json:
+        """The verdict on some evidence."""
+        return record.verify(self._checkout, request, run=run, timeout=timeout)
+
+    def record(self, request: Json, *, run: bool = False, timeout: float = CHECK_SECONDS) -> Json:
+        """Write a gotcha if the evidence is approved."""
+        return record.record(self._checkout, request, run=run, timeout=timeout)
+
+    def reflect(self, request: Json) -> Json:
+        """Record how a task or a skill turned out."""
+        return reflection.reflect(self._checkout, request)
+
+    def plan_history(self, plan_id: str = "") -> Json:
+        """The outcomes of one plan, or of all work."""
+        return reflection.plan_history(self._checkout, plan_id)
+
+    def stats(self) -> Json:
+        """How full the store is, and what this clone uses."""
+        return stats(self._checkout)
+
+    @property
+    def skills(self) -> Library:
+        return Library(self._checkout)
+
+    @property
+    def proposals(self) -> Proposals:
+        return Proposals(self._checkout)
+
+    @property
+    def tasks(self) -> Board:
+        return Board(self._checkout)
+
+    @property
+    def state(self) -> State:
+        return State(self._checkout)

@@ -1,0 +1,1 @@
+"""The only git caller, the only locked writer, settings, errors and text."""

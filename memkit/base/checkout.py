@@ -1,0 +1,78 @@
+"""Where a project's root is, and where memkit keeps things under it."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memkit.base.errors import Refused
+
+HOME = ".meowkit"
+MEMORY = f"{HOME}/memory"
+SKILLS = f"{HOME}/skills"
+OUTCOMES = f"{HOME}/outcomes"
+TASKS = f"{HOME}/tasks"
+LOCAL = f"{HOME}/local"
+SETTINGS = f"{HOME}/memkit.toml"
+
+
+class Checkout(NamedTuple):
+    """A checkout. Everything else names its files relative to `root`, with forward slashes."""
+
+    root: Path
+
+    @classmethod
+    def find(cls, start: str | os.PathLike[str] = ".") -> "Checkout":
+        """The nearest ancestor with `.git`, else the nearest with `.meowkit`, else `start`."""
+        try:
+            folder = Path(start).resolve(strict=True)
+        except OSError as error:
+            raise Refused(f"cannot open {start}: {error.strerror}") from error
+        if not folder.is_dir():
+            folder = folder.parent
+        for marker in (".git", HOME):
+            for ancestor in (folder, *folder.parents):
+                if os.path.lexists(ancestor / marker):
+                    return cls(ancestor)
+        return cls(folder)
+
+    @property
+    def in_git(self) -> bool:
+        return os.path.lexists(self.root / ".git")
+
+    def path(self, name: str) -> Path:
+        return self.root / to_os(name)
+
+    def has(self, name: str) -> bool:
+        return os.path.lexists(self.path(name))
+
+    def name(self, path: str | os.PathLike[str]) -> str | None:
+        """What the project calls `path`, or None if it lies outside."""
+        given = Path(os.path.abspath(self.root / path))
+        for candidate in (given, Path(os.path.realpath(given))):
+            if candidate.is_relative_to(self.root):
+                return from_os(candidate.relative_to(self.root).as_posix())
+        return None
+
+
+def host_skills(host: str) -> str:
+    """Where an agent's host looks for a project's skills."""
+    return ".claude/skills" if host == "claude" else ".agents/skills"
+
+
+def to_os(text: str) -> str:
+    """Spell `text` so that the system receives UTF-8, even under an ASCII locale."""
+    return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+
+
+def from_os(text: str) -> str:
+    """Read a file name or an argument as UTF-8, even under an ASCII locale."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+
+
+def template(name: str) -> str:
+    """A file from `templates/`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    folder = package / "templates"
+    if not folder.is_dir():
+        folder = package.parent / "templates"
+    return (folder / name).read_text(encoding="utf-8")

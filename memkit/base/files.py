@@ -1,0 +1,130 @@
+"""Careful reads, and writes of disposable files. What must last goes through `transaction`."""
+
+import os
+import stat
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from memkit.base.checkout import LOCAL, Checkout, from_os, to_os
+from memkit.base.errors import Refused, Unreadable
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+TOO_LARGE = "is larger than 8 MiB; split it or move it away"
+A_SYMLINK = "is a symlink, which memkit does not follow; put the real thing in its place"
+
+
+def read(checkout: Checkout, name: str) -> bytes | None:
+    """The bytes of a regular file, or None if there is none."""
+    if not folder_exists(checkout, name.rpartition("/")[0]):
+        return None
+    return _read(str(checkout.path(name)), name)
+
+
+def read_folder(checkout: Checkout, folder: str, suffix: str) -> dict[str, bytes | Unreadable]:
+    """By name, the bytes of each file with this suffix, or why there are none."""
+    found: dict[str, bytes | Unreadable] = {}
+    path = str(checkout.path(folder))
+    for name in (name for name in names_in(checkout, folder) if name.endswith(suffix)):
+        file = f"{folder}/{name}"
+        try:
+            if (data := _read(f"{path}/{to_os(name)}", file)) is not None:
+                found[file] = data
+        except Unreadable as error:
+            found[file] = error
+    return found
+
+
+def _read(path: str, name: str) -> bytes | None:
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            raise Unreadable(name, A_SYMLINK)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable(name, "is not a regular file; move it away")
+        if status.st_size > MAX_FILE_BYTES:
+            raise Unreadable(name, TOO_LARGE)
+        with open(path, "rb", buffering=0) as stream:
+            return stream.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Unreadable(name, f"cannot be read: {error.strerror}") from error
+
+
+def folder_exists(checkout: Checkout, name: str) -> bool:
+    """Whether the folder is there. A cloned symlink must not lead memkit out of the project."""
+    if not name:
+        return True
+    if not folder_exists(checkout, name.rpartition("/")[0]):
+        return False
+    try:
+        mode = checkout.path(name).lstat().st_mode
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise Unreadable(name, f"cannot be read: {error.strerror}") from error
+    if stat.S_ISLNK(mode):
+        raise Unreadable(name, A_SYMLINK)
+    if not stat.S_ISDIR(mode):
+        raise Unreadable(name, "is not a folder; move it away")
+    return True
+
+
+def names_in(checkout: Checkout, folder: str) -> list[str]:
+    """What a folder holds. Nothing, if it cannot be listed; `validate` says why."""
+    with suppress(OSError, Unreadable):
+        if folder_exists(checkout, folder):
+            return sorted(map(from_os, os.listdir(checkout.path(folder))))
+    return []
+
+
+def local_folder(checkout: Checkout, name: str = LOCAL) -> Path:
+    """Make `local/`, or a folder in it, after making sure that git ignores it."""
+    if not folder_exists(checkout, name):
+        checkout.path(name).mkdir(parents=True, exist_ok=True)
+    if not read(checkout, f"{LOCAL}/.gitignore"):
+        checkout.path(f"{LOCAL}/.gitignore").write_bytes(b"*\n")
+    return checkout.path(name)
+
+
+def append_local(checkout: Checkout, name: str, data: bytes) -> None:
+    """Add to a disposable log under `local/`. One small append needs no lock."""
+    local_folder(checkout, name.rpartition("/")[0])
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
+    with open(os.open(checkout.path(name), flags, 0o666), "ab") as log:
+        log.write(data)
+
+
+def put_local(checkout: Checkout, name: str, data: bytes) -> None:
+    """Replace a disposable file under `local/`, atomically but with no lock and no sync."""
+    local_folder(checkout, name.rpartition("/")[0])
+    replace_scratch(checkout.path(name), data)
+
+
+def replace_scratch(path: Path, data: bytes) -> None:
+    """Replace a file that no other writer shares and that need not outlive a crash."""
+    temporary = path.with_name(f"{os.urandom(8).hex()}.tmp")
+    try:
+        temporary.write_bytes(data)
+        replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename something that memkit does not read, such as a compiled hook or a symlink."""
+    try:
+        source.rename(target)
+    except OSError as error:
+        raise Refused(f"cannot rename {source}: {error.strerror}") from error
+
+
+def replace(temporary: Path, target: Path) -> None:
+    """Windows refuses to replace a file while a reader or a virus scanner has it open."""
+    for _ in range(40 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            os.replace(temporary, target)
+            return
+        time.sleep(0.05)
+    os.replace(temporary, target)

@@ -1,0 +1,390 @@
+"""The only module that calls git. Each method asks it one question."""
+
+import io
+import os
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from memkit.base import files, processes
+from memkit.base.checkout import HOME, Checkout, to_os
+from memkit.base.errors import GitFailed
+from memkit.base.processes import Finished
+from memkit.base.text import one_line
+
+# Keep a user's settings out of what we parse.
+_SETTINGS = ("log.showSignature", "log.follow", "color.ui", "core.quotePath")
+_GIT = ["git", *(word for key in _SETTINGS for word in ("-c", f"{key}=false"))]
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# Keep a partial clone off the network. An older git knows only the second of these.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_OUTSIDE_HOME = ("--", ".", f":(exclude){HOME}")
+
+
+class Commit(NamedTuple):
+    message: str
+    paths: list[str]
+
+
+class Stored(NamedTuple):
+    """A path in the index or in a commit."""
+
+    name: str
+    mode: str
+    id: str
+    is_unmerged: bool = False
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+class Change(NamedTuple):
+    """A path that a commit holds differently from each of its parents. None where it is absent."""
+
+    after: Stored | None
+    before: list[Stored | None]
+
+
+class Git:
+    def __init__(self, checkout: Checkout, *, may_fetch: bool = False) -> None:
+        """`may_fetch` lets git download what a partial clone has left on its remote."""
+        self.checkout = checkout
+        self.may_fetch = may_fetch
+
+    @property
+    def _variables(self) -> dict[str, str]:
+        return _ENVIRONMENT | ({} if self.may_fetch else _OFFLINE)
+
+    def run(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> Finished:
+        try:
+            done = processes.run(self.checkout, [*_GIT, *arguments], self._variables, stdin)
+        except OSError as error:
+            raise GitFailed(f"cannot run git: {error.strerror}; is it on PATH?") from error
+        if done.code not in ok:
+            complaint = one_line(done.errors.decode(errors="replace"))
+            raise GitFailed(f"git {arguments[0]} failed: {complaint}")
+        return done
+
+    def _stream(self, *arguments: str) -> Iterator[str]:
+        """Lines as git prints them, for a reader that may not need them all."""
+        try:
+            for row in processes.stream(self.checkout, [*_GIT, *arguments], self._variables):
+                yield row.decode(errors="surrogateescape")
+        except OSError as error:
+            raise GitFailed(f"git {arguments[0]} failed") from error
+
+    def text(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> str:
+        output = self.run(*arguments, stdin=stdin, ok=ok).output
+        return output.decode(errors="surrogateescape").rstrip("\n")
+
+    def _items(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> list[str]:
+        """The items of a `-z` listing."""
+        return [item for item in self.text(*arguments, stdin=stdin, ok=ok).split("\0") if item]
+
+    def _records(self, *arguments: str) -> Iterator[tuple[list[str], str]]:
+        """The columns and the path of each item of a `-z` listing."""
+        for item in self._items(*arguments):
+            columns, _, name = item.partition("\t")
+            yield columns.split(), name
+
+    # The clone
+
+    def commit(self, revision: str = "HEAD") -> str | None:
+        """The id of the commit that `revision` names here, if any."""
+        arguments = ("--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self.text("rev-parse", *arguments, ok=(0, 1)) or None
+
+    def branch(self) -> str:
+        """Empty on a detached HEAD."""
+        return self.text("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def shallow_edge(self) -> list[str]:
+        """The oldest commits that a shallow clone fetched."""
+        path = self.checkout.path(self.text("rev-parse", "--git-path", "shallow"))
+        return path.read_text("ascii").split() if path.exists() else []
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return bool(self.text("config", "--get-regexp", keys, ok=(0, 1)))
+
+    def worktrees(self) -> list[Path]:
+        rows = self.text("worktree", "list", "--porcelain").split("\n")
+        return [Path(to_os(row[9:])) for row in rows if row.startswith("worktree ")]
+
+    def setting(self, key: str) -> str:
+        return self.text("config", "--get", key, ok=(0, 1))
+
+    def configure(self, key: str, value: str) -> None:
+        """Set one of the clone's own settings, or remove it if `value` is empty."""
+        self.run("config", "--local", *((key, value) if value else ("--unset-all", key)), ok=(0, 5))
+
+    def hooks_folder(self) -> Path:
+        """Where git looks for hooks: `core.hooksPath`, or the folder that all worktrees share."""
+        return self.checkout.path(self.text("rev-parse", "--git-path", "hooks")).resolve()
+
+    def default_branch(self) -> str | None:
+        """The branch that a remote's HEAD names, or else one with a name that is usual for it."""
+        options = ("--format=%(refname:lstrip=2) %(symref:lstrip=2)", "refs/heads", "refs/remotes")
+        rows = map(str.split, self.text("for-each-ref", *options).splitlines())
+        branches = {row[0]: row[-1] for row in rows}
+        places = [*(f"{remote}/" for remote in ("origin", *self.text("remote").split())), ""]
+        rarer = (self.setting("init.defaultBranch"), "trunk", "develop")
+        ranks = (("HEAD",), ("main", "master"), rarer)
+        names = (place + name for rank in ranks for place in places for name in rank)
+        return next((branches[name] for name in names if name in branches), None)
+
+    # The index
+
+    def index(self, folder: str) -> list[Stored]:
+        rows = self._records("ls-files", "-z", "--stage", "--", folder)
+        return [Stored(name, mode, blob, stage != "0") for (mode, blob, stage), name in rows]
+
+    def hidden(self, folder: str) -> list[str]:
+        """Paths under `folder` with the skip-worktree bit, which a sparse checkout sets."""
+        rows = self._items("ls-files", "-z", "-t", "--", _literal(folder))
+        return [row[2:] for row in rows if row[0] == "S"]
+
+    def unmerged(self) -> list[str]:
+        return [item.name for item in self.index(HOME) if item.is_unmerged]
+
+    def stage(self, names: Sequence[str]) -> None:
+        if names:
+            self.run("add", "--", *names)
+
+    def next_parents(self) -> list[str]:
+        """The parents that a commit would have now."""
+        # Before the pre-merge-commit hook, git has named the other heads only in the environment.
+        merging = [name.removeprefix("GITHEAD_") for name in os.environ if name[:8] == "GITHEAD_"]
+        commits = map(self.commit, ("HEAD", "MERGE_HEAD", *merging))
+        return list(dict.fromkeys(filter(None, commits)))
+
+    def merge_lines(self, base: str, ours: str, theirs: str) -> str | None:
+        """git's own text merge, or None if it conflicts."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
+            for path, text in zip(paths, (ours, base, theirs), strict=True):
+                files.replace_scratch(path, text.encode())
+            done = self.run("merge-file", "-p", *map(str, paths), ok=range(128))
+        return None if done.code else done.output.decode()
+
+    # Files
+
+    def ignored(self, names: Iterable[str]) -> set[str]:
+        """Those of `names` that git would not commit. A tracked file is never ignored."""
+        stdin = b"\0".join(f"./{name}".encode(errors="surrogateescape") for name in names)
+        found = self._items("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))
+        return {name.removeprefix("./") for name in found}
+
+    def attribute(self, attribute: str, name: str) -> str:
+        return self._items("check-attr", "-z", attribute, "--", name)[-1]
+
+    def tracked(self) -> list[str]:
+        return self._items("ls-files", "-z")
+
+    def changed(self, *folders: str) -> list[str]:
+        """Staged, unstaged and untracked paths. A rename gives both of its names."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        return [row[3:] for row in self._items("status", *options, "--", *folders)]
+
+    def ending_in(self, tails: Iterable[str]) -> list[str]:
+        """Files in any folder, tracked or not, whose path ends in one of `tails`."""
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        return self._items("ls-files", *options, "--", *(f"*/{tail}" for tail in tails))
+
+    def elsewhere(self) -> list[str]:
+        """Paths whose contents are not in this checkout: submodules and sparse files."""
+        rows = self._items("ls-files", "-z", "-t", "--stage")
+        return [row.partition("\t")[2] for row in rows if row[0] == "S" or row[2:8] == "160000"]
+
+    def blob(self, revision: str, name: str) -> bytes | None:
+        """A file's contents at a revision, or at a stage of the index such as `:2`."""
+        done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
+        return done.output if done.code == 0 else None
+
+    def tree(self, commit: str, paths: Iterable[str]) -> list[Stored]:
+        rows = self._records("ls-tree", "-r", "-z", commit, "--", *map(_literal, paths))
+        return [Stored(name, mode, blob) for (mode, _, blob), name in rows]
+
+    def blobs(self, ids: Sequence[str], limit: int) -> dict[str, bytes | None]:
+        """Contents by id; None for one of more than `limit` bytes, which is not read."""
+        if not ids:
+            return {}
+        if self.may_fetch and self._is_partial:
+            # To pack them, git fetches those that it lacks in one request. `cat-file` makes many.
+            self.run("pack-objects", "--stdout", "--window=0", stdin=_rows(ids))
+        listing = self.text("cat-file", "--batch-check", stdin=_rows(ids))
+        if " missing" in listing:
+            raise GitFailed("this partial clone lacks some of memkit's files; fetch them")
+        sizes = {row.split()[0]: int(row.split()[2]) for row in listing.split("\n")}
+        wanted = [name for name in ids if sizes[name] <= limit]
+        stream = io.BytesIO(self.run("cat-file", "--batch", stdin=_rows(wanted)).output)
+        found: dict[str, bytes | None] = dict.fromkeys(ids)
+        for name in wanted:
+            stream.readline()
+            found[name] = stream.read(sizes[name] + 1)[:-1]
+        return found
+
+    def mentioned(self, words: Collection[str], *, in_index: bool = False) -> set[str]:
+        """Those of `words` that the working tree holds, apart from memory."""
+        where = "--cached" if in_index else "--untracked"
+        search = (where, "--text", "--extended-regexp", "--word-regexp", "-f", "-")
+        form = ("--only-matching", "-h", "--no-line-number", "--no-column", "--no-color")
+        pattern = _rows(["|".join(words)])
+        found = self.text("grep", *search, *form, *_OUTSIDE_HOME, stdin=pattern, ok=(0, 1))
+        return set(words).intersection(found.split())
+
+    # History
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.text("merge-base", one, other, ok=(0, 1)) or None
+
+    def commits_touching(
+        self, paths: Iterable[str], tip: str, known: Sequence[str]
+    ) -> list[list[str]]:
+        """Oldest first, each followed by its parents. Those on side branches count too."""
+        options = ("--format=%H %P", "--full-history", "--topo-order", "--reverse")
+        rows = self.text("log", *options, tip, "--not", *known, "--", *map(_literal, paths))
+        return [row.split() for row in rows.splitlines()]
+
+    def changes(self, commits: Iterable[str], folder: str) -> dict[str, list[Change]]:
+        """By commit, what it changed under `folder`."""
+        options = ("-c", "--root", "--no-renames", "--ignore-submodules=none", "--", folder)
+        found: dict[str, list[Change]] = {}
+        for commit, columns, (name,) in self._diffs(commits, *options):
+            count = len(columns) // 2
+            *before, after = (
+                Stored(name, mode, blob) if int(mode) else None
+                for mode, blob in zip(columns[:count], columns[count:-1], strict=True)
+            )
+            found.setdefault(commit, []).append(Change(after, before))
+        return found
+
+    def _diffs(
+        self, commits: Iterable[str], *options: str
+    ) -> Iterator[tuple[str, list[str], list[str]]]:
+        """For each path in each commit's raw diff: the commit, the columns and the names."""
+        form = ("--stdin", "-r", "-z", "--raw", "--no-abbrev")
+        items = iter(self._items("diff-tree", *form, *options, stdin=_rows(commits)))
+        commit = ""
+        for item in items:
+            if item.startswith(":"):
+                columns = item.lstrip(":").split()
+                yield commit, columns, list(islice(items, 2 if columns[-1][0] == "R" else 1))
+            else:
+                commit = item
+
+    def reaches_shallow_edge(self, tip: str, known: Sequence[str]) -> bool:
+        roots = ("rev-list", "--max-parents=0", tip, "--not", *known, "--")
+        return self.is_shallow() and bool(self.text(*roots))
+
+    def changed_between(self, old: str, new: str) -> list[str]:
+        return self._items("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
+
+    def once_mentioned(self, words: Collection[str]) -> set[str]:
+        """Those of `words` that the code has held at some time."""
+        unseen = set(words)
+        for _, row in self._changed_rows(words, "HEAD", *_OUTSIDE_HOME):
+            unseen -= {word for word in unseen if word in row}
+            if not unseen:
+                break
+        return set(words) - unseen
+
+    def once_held(self, revision: str, pairs: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Those pairs of a file and a word in which the file has held the word at some time."""
+        words: dict[str, list[str]] = {}
+        for name, word in pairs:
+            words.setdefault(name, []).append(word)
+        found: set[tuple[str, str]] = set()
+        scope = (revision, "--", *map(_literal, words))
+        for name, row in self._changed_rows({word for _, word in pairs}, *scope) if pairs else ():
+            found.update((name, word) for word in words.get(name, ()) if word in row)
+            if len(found) == len(pairs):
+                break
+        return found
+
+    def _changed_rows(self, words: Iterable[str], *scope: str) -> Iterator[tuple[str, str]]:
+        """The file and text of each line that was added or removed along with one of `words`."""
+        search = (f"-G{'|'.join(words)}", "--text", "--no-renames", "--no-textconv")
+        form = ("--format=", "--unified=0", "--no-prefix", "--no-ext-diff", "--no-color")
+        marks = ("--output-indicator-new=>", "--output-indicator-old=>")
+        name = ""
+        for row in self._stream("log", *search, *form, *marks, *scope):
+            if row.startswith("diff --git "):
+                twice = row.removeprefix("diff --git ")
+                name = twice[: len(twice) // 2 - 1]
+            elif row.startswith(">"):
+                yield name, row
+
+    def paths_in_history(self, revision: str) -> set[str]:
+        """Every path that a commit reachable from `revision` has touched."""
+        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AD")
+        return {name.lstrip("\n") for name in self._items("log", *options, revision, "--")}
+
+    def paths_at_head(self) -> set[str]:
+        """Files and folders."""
+        return set(self._items("ls-tree", "-r", "-t", "-z", "--name-only", "HEAD"))
+
+    def last_removals(self) -> dict[str, str]:
+        """By path, the latest commit that removed that file, or a file in that folder."""
+        options = ("-z", "--format=%x01%H", "--name-only", "--no-renames", "--diff-filter=D")
+        found: dict[str, str] = {}
+        for record in self.text("log", *options, "HEAD", "--").split("\x01")[1:]:
+            commit, *names = record.split("\0")
+            for name in (name.lstrip("\n") for name in names):
+                while name and name not in found:
+                    found[name] = commit
+                    name = name.rpartition("/")[0]
+        return found
+
+    def renames(self, commits: Iterable[str]) -> dict[str, dict[str, str]]:
+        """By commit, old name to new."""
+        found: dict[str, dict[str, str]] = {}
+        for commit, _, (old, new) in self._diffs(commits, "--find-renames", "--diff-filter=R"):
+            found.setdefault(commit, {})[old] = new
+        return found
+
+    def uncommitted_renames(self) -> dict[str, str]:
+        options = ("-z", "--name-status", "--find-renames", "--diff-filter=R")
+        items = self._items("diff-index", *options, "HEAD", "--")
+        return dict(zip(items[1::3], items[2::3], strict=True))
+
+    def commits_since(self, day: date) -> Iterator[Commit]:
+        """Recent commits on any branch, apart from those that changed only memory."""
+        options = ("-z", "--name-only", "--no-renames", "--format=%x01%B", f"--since={day}")
+        branches = ("HEAD", "--branches", "--remotes")
+        for record in self.text("log", *options, *branches, "--").split("\x01")[1:]:
+            message, *names = record.split("\0")
+            names = [name.lstrip("\n") for name in names if name.strip()]
+            paths = [name for name in names if not name.startswith(f"{HOME}/")]
+            if paths or not names:
+                yield Commit(message, paths)
+
+    def has_commit_before(self, day: date) -> bool:
+        return bool(self.text("rev-list", "-1", f"--before={day}", "HEAD", "--"))
+
+    def line_dates(self, name: str) -> list[date]:
+        """When each line of a working file was written. Empty if git cannot say."""
+        rows = ""
+        with suppress(GitFailed):
+            rows = self.text("blame", "-w", "-M", "--line-porcelain", "--", name)
+        times = (row.split()[1] for row in rows.split("\n") if row.startswith("author-time "))
+        return [date.fromtimestamp(int(time)) for time in times]
+
+
+def _literal(name: str) -> str:
+    return f":(literal){name}"
+
+
+def _rows(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()

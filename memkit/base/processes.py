@@ -1,0 +1,108 @@
+"""Starting other programs. Nothing else in memkit does."""
+
+import errno
+import os
+import signal
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from memkit.base.checkout import Checkout, to_os
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+CHECK_SECONDS = 600
+
+
+class Finished(NamedTuple):
+    code: int
+    output: bytes
+    errors: bytes
+
+
+def search_path() -> list[str]:
+    """PATH without its empty and relative items, which would lead into a clone's own files."""
+    items = (item.strip('"') for item in os.get_exec_path())
+    return [item for item in items if os.path.isabs(item)]
+
+
+def locate(name: str) -> str:
+    """A full path. Given a bare name, Windows and `shutil.which` try the current folder first."""
+    for folder in search_path():
+        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
+
+
+def run(
+    checkout: Checkout, command: Sequence[str], variables: Mapping[str, str], stdin: bytes = b""
+) -> Finished:
+    with _start(checkout, command, variables, keep_errors=True) as process:
+        output, errors = process.communicate(stdin)
+    return Finished(process.returncode, output, errors)
+
+
+def stream(
+    checkout: Checkout, command: Sequence[str], variables: Mapping[str, str]
+) -> Iterator[bytes]:
+    """Lines as a program prints them. It is ended if the reader stops early."""
+    with _start(checkout, command, variables, keep_errors=False) as process:
+        try:
+            yield from process.stdout or ()
+        except GeneratorExit:
+            process.kill()
+            raise
+    if process.returncode:
+        raise ChildProcessError(f"exit code {process.returncode}")
+
+
+def _start(
+    checkout: Checkout, command: Sequence[str], variables: Mapping[str, str], *, keep_errors: bool
+) -> "Popen[bytes]":
+    import subprocess
+
+    return subprocess.Popen(
+        [locate(command[0]), *map(to_os, command[1:])],
+        cwd=checkout.root,
+        env={**os.environ, **variables, "PATH": os.pathsep.join(search_path())},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE if keep_errors else subprocess.DEVNULL,
+    )
+
+
+def check_failure(checkout: Checkout, command: str, seconds: float = CHECK_SECONDS) -> str:
+    """How a shell command failed at the root; empty if it passed. Its output is never read.
+
+    The command is one that the caller gave. A command stored in memory never comes here.
+    """
+    import subprocess
+
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        to_os(command),
+        shell=True,
+        cwd=checkout.root,
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+    ) as process:
+        try:
+            code = process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return f"timed out after {seconds:g} s"
+        finally:
+            if process.returncode is None and sys.platform == "win32":
+                # By its bare name, Windows would look for it in the current folder first.
+                taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+                subprocess.run(
+                    [taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True
+                )
+            elif process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    return f"failed with exit code {code}" if code else ""

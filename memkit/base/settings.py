@@ -1,0 +1,134 @@
+"""The optional settings in `.meowkit/memkit.toml`."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from memkit.base import files
+from memkit.base.checkout import SETTINGS, Checkout
+from memkit.base.errors import Unreadable
+from memkit.base.text import decode_input, with_newlines
+
+
+class CallRule(NamedTuple):
+    """A `[[rules]]` item: what an agent's hook does when a tool call matches."""
+
+    message: str
+    action: str = "warn"
+    tool: str = "*"
+    match: str = ""
+
+
+class Settings(NamedTuple):
+    max_lines: int = 300
+    stale_days: int = 180
+    allow: frozenset[str] = frozenset()
+    placement: str = "append"
+    semantic: bool = False
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    rules: tuple[CallRule, ...] = ()
+    #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
+    unknown: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, checkout: Checkout) -> "Settings":
+        return cls.parse(files.read(checkout, SETTINGS))
+
+    @classmethod
+    def parse(cls, data: bytes | None) -> "Settings":
+        table = {} if data is None else _table(data)
+        known = {}
+        for key in table.keys() & _READERS.keys():
+            try:
+                known[key] = _READERS[key](table[key])
+            except ValueError as expected:
+                raise Unreadable(SETTINGS, f"needs {key} to be {expected}") from None
+        return cls(**known, unknown=tuple(key for key in table if key not in known))
+
+
+def _table(data: bytes) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(with_newlines(decode_input(data, SETTINGS)).replace("\xa0", " "))
+    except tomllib.TOMLDecodeError as error:
+        # The parser's message can quote the file; its position cannot.
+        position = str(error).rpartition("(at ")[2].rstrip(")")
+        advice = "put a pattern in single quotes" if "\\" in str(error) else "correct it"
+        raise Unreadable(SETTINGS, f"is not valid TOML at {position}; {advice}") from None
+
+
+def usable_rules(data: bytes) -> tuple[CallRule, ...]:
+    """For hooks: a mistake in one rule or setting does not switch the others off."""
+    found = []
+    items = _table(data).get("rules")
+    for item in items if isinstance(items, list) else [items]:
+        with suppress(ValueError):
+            found.append(_rule(item, 0))
+    return tuple(found)
+
+
+def _positive(value: object) -> int:
+    if type(value) is not int or value < 1:
+        raise ValueError("a whole number above 0, without quotes")
+    return value
+
+
+def _placement(value: object) -> object:
+    if str(value).lower() not in ("append", "spread"):
+        raise ValueError('"append" or "spread"')
+    return str(value).lower()
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false, without quotes")
+    return value
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("text in quotes")
+    return value
+
+
+def _fingerprints(value: object) -> frozenset[str]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError("a list of fingerprints, each in quotes")
+    return frozenset(item.strip().lower() for item in value)
+
+
+def _rules(value: object) -> tuple[CallRule, ...]:
+    if not isinstance(value, list):
+        raise ValueError("a list of [[rules]] tables")
+    return tuple(_rule(item, number) for number, item in enumerate(value, 1))
+
+
+def _rule(item: Any, number: int) -> CallRule:
+    try:
+        rule = CallRule(**item)
+        # In double quotes, TOML reads the word boundary `\b` as a backspace.
+        match, tool = (pattern.replace("\b", r"\b") for pattern in (rule.match, rule.tool))
+        rule = rule._replace(match=match, tool=tool)
+        for pattern in (match, tool if tool != "*" else ""):
+            re.compile(pattern)
+    except (TypeError, AttributeError, OverflowError, RecursionError, re.error):
+        rule = None
+    if not rule or rule.action not in ("warn", "deny") or not isinstance(rule.message, str):
+        raise ValueError(
+            'tables with a message, an action of "warn" or "deny", and regular expressions'
+            f" for tool and match; number {number} is not"
+        )
+    return rule
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "max_lines": _positive,
+    "stale_days": _positive,
+    "allow": _fingerprints,
+    "placement": _placement,
+    "rules": _rules,
+    "semantic": _switch,
+    "semantic_model": _text,
+}

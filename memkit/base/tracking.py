@@ -1,0 +1,67 @@
+"""Files that git has and the checkout hides, and files that the checkout has and git ignores."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from memkit.base.checkout import HOME, LOCAL, MEMORY, Checkout, to_os
+from memkit.base.errors import GitFailed, Refused
+from memkit.base.git import Git
+
+
+def hidden_warnings(checkout: Checkout) -> list[str]:
+    """For readers, who ask git only if something may be hidden."""
+    if _is_sparse(checkout) or not checkout.has(MEMORY):
+        return _hidden(checkout, HOME)
+    return []
+
+
+def require_present(checkout: Checkout, names: Iterable[str] = (HOME,)) -> None:
+    """Refuse if git has any of these, or a file under one, and the checkout hides it."""
+    for name in names:
+        for problem in _hidden(checkout, name):
+            raise Refused(problem)
+
+
+@contextmanager
+def blaming_hidden_files(checkout: Checkout) -> Iterator[None]:
+    """Around a look-up: what is not found may only be hidden."""
+    try:
+        yield
+    except Refused:
+        require_present(checkout)
+        raise
+
+
+def _hidden(checkout: Checkout, name: str) -> list[str]:
+    if not checkout.in_git:
+        return []
+    with suppress(GitFailed):
+        if hidden := [file for file in Git(checkout).hidden(name) if not checkout.has(file)]:
+            remedy = f"git update-index --no-skip-worktree {hidden[0]} && git restore {hidden[0]}"
+            if _is_sparse(checkout) and Git(checkout).setting("core.sparseCheckout") == "true":
+                remedy = f"git sparse-checkout add {name.partition('/')[0]}"
+            return [f"git has {hidden[0]}, but this checkout hides it; run `{remedy}`"]
+    return []
+
+
+def _is_sparse(checkout: Checkout) -> bool:
+    """Whether the checkout has sparse patterns. In a linked worktree, `.git` names the folder."""
+    folder = checkout.path(".git")
+    if folder.is_file():
+        link = folder.read_text(encoding="utf-8", errors="surrogateescape")
+        folder = checkout.root / to_os(link.removeprefix("gitdir:").strip())
+    return (folder / "info" / "sparse-checkout").exists()
+
+
+def ignored_warnings(checkout: Checkout, names: Iterable[str]) -> list[str]:
+    """For writers: why any of the files that they stored will not reach a teammate."""
+    lasting = [name for name in names if not name.startswith(f"{LOCAL}/")]
+    with suppress(GitFailed):
+        return [
+            f"{name} is ignored by git, so it will never be committed;"
+            f" `git check-ignore -v {name}` shows the rule, and `memkit init` mends mewkit's list"
+            for name in sorted(
+                Git(checkout).ignored(lasting) if lasting and checkout.in_git else ()
+            )
+        ]
+    return []

@@ -1,0 +1,195 @@
+"""The only writer of what must last: locked, atomic and durable."""
+
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from memkit.base import files, locks, tracking
+from memkit.base.checkout import HOME, LOCAL, Checkout
+from memkit.base.errors import Refused
+
+_ATTEMPTS = 5
+
+T = TypeVar("T")
+
+
+class Draft:
+    """Changes that are not on disk yet, and the contents that they were based on."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.before: dict[str, bytes | None] = {}
+        self.after: dict[str, bytes | None] = {}
+        #: Which of the files, if they are new, should be programs.
+        self.executable: set[str] = set()
+
+    def read(self, name: str) -> bytes | None:
+        if name not in self.before:
+            self.before[name] = files.read(self.checkout, name)
+        return self.after.get(name, self.before[name])
+
+    def write(self, name: str, data: bytes | None) -> None:
+        """Plan new contents for a file; None deletes it."""
+        if data is not None and len(data) > files.MAX_FILE_BYTES:
+            raise Refused(f"{name} would be larger than 8 MiB; a person needs to prune it")
+        self.read(name)
+        self.after[name] = data
+
+    @property
+    def changed(self) -> list[str]:
+        """In an order that leaves nothing lost or dangling if the writer is killed part way.
+
+        Rescued text is stored first, and files are deleted last.
+        """
+        names = (name for name, data in self.after.items() if data != self.before[name])
+        return sorted(names, key=lambda n: (self.after[n] is None, not n.startswith(f"{LOCAL}/")))
+
+
+def transact(checkout: Checkout, plan: Callable[[Draft], T], *, dry_run: bool = False) -> T:
+    """Run `plan` under the lock and store what it drafted.
+
+    Editors do not take the lock, and `git clean` deletes it. So `plan` runs again if a file that
+    it read has changed, or its workspace has gone, by the time its replacement is ready.
+    """
+    if dry_run:
+        return _drafted(Draft(checkout), plan)
+    try:
+        for _ in range(_ATTEMPTS):
+            with (
+                suppress(FileNotFoundError),
+                locks.held(checkout),
+                _workspace(checkout) as workspace,
+            ):
+                draft = Draft(checkout)
+                result = _drafted(draft, plan)
+                if _commit(draft, workspace):
+                    return result
+    except OSError as error:
+        cause = error.strerror or error
+        raise Refused(f"cannot write: {cause}; check free space and permissions") from error
+    raise Refused("another program keeps changing the same files; try again when it is done")
+
+
+def _drafted(draft: Draft, plan: Callable[[Draft], T]) -> T:
+    """A file that the checkout hides is not an empty one, so a plan that met one is refused."""
+    try:
+        return plan(draft)
+    finally:
+        lasting = [name for name in draft.before if not name.startswith(f"{LOCAL}/")]
+        ours = [name for name in lasting if name.startswith(f"{HOME}/")]
+        new = [n for n in lasting if draft.before[n] is None and n not in ours and _is_nearby(n)]
+        tracking.require_present(draft.checkout, [HOME, *new] if ours else new)
+
+
+@contextmanager
+def _workspace(checkout: Checkout) -> Iterator[Path]:
+    """A folder for staged files that no other writer has.
+
+    Removing the others clears up after a killed writer. It also stops one whose lock file was
+    deleted, and who could otherwise replace a file that this writer has read.
+    """
+    workspace = files.local_folder(checkout) / f"write-{os.urandom(8).hex()}"
+    workspace.mkdir()
+    try:
+        for other in set(workspace.parent.glob("write-*")) - {workspace}:
+            shutil.rmtree(other, ignore_errors=True)
+        yield workspace
+    finally:
+        shutil.rmtree(workspace, ignore_errors=True)
+
+
+def _commit(draft: Draft, workspace: Path) -> bool:
+    """Store a draft, or return False if it is out of date."""
+    checkout = draft.checkout
+    scratch = {
+        name: workspace / str(number) if _is_nearby(name) else checkout.path(f"{name}.memkit")
+        for number, name in enumerate(draft.changed)
+    }
+    try:
+        for name, temporary in scratch.items():
+            _stage(checkout, name, draft.after[name], temporary)
+            if name in draft.executable and draft.before[name] is None:
+                temporary.chmod(0o755)
+        if any(files.read(checkout, name) != data for name, data in draft.before.items()):
+            return False
+        _swap_all(draft, scratch)
+        return True
+    finally:
+        for temporary in scratch.values():
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _is_nearby(name: str) -> bool:
+    """A rename cannot cross file systems, and the hooks of a worktree may be on another."""
+    return not os.path.isabs(name)
+
+
+def _stage(checkout: Checkout, name: str, data: bytes | None, temporary: Path) -> None:
+    """Put `data` on disk at `temporary`, with the permissions of the file that it replaces."""
+    target = checkout.path(name)
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    if mode is not None and not (mode & 0o222 and os.access(target, os.W_OK)):
+        raise Refused(f"{name} is read-only; make it writable")
+    temporary.unlink(missing_ok=True)
+    if data is None:
+        return
+    if not _is_nearby(name):
+        _make_folder(temporary.parent)
+    with temporary.open("xb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+    if mode is not None:
+        temporary.chmod(mode)
+
+
+def _swap_all(draft: Draft, scratch: dict[str, Path]) -> None:
+    """Swap every staged file in. If one fails, put back those that went before it."""
+    checkout = draft.checkout
+    done: list[str] = []
+    try:
+        for name, temporary in scratch.items():
+            _swap(checkout, name, None if draft.after[name] is None else temporary)
+            done.append(name)
+    except OSError:
+        for name in reversed(done):
+            files.local_folder(checkout)
+            _make_folder(scratch[name].parent)
+            _stage(checkout, name, draft.before[name], scratch[name])
+            _swap(checkout, name, None if draft.before[name] is None else scratch[name])
+        raise
+
+
+def _swap(checkout: Checkout, name: str, replacement: Path | None) -> None:
+    target = checkout.path(name)
+    if replacement:
+        _make_folder(target.parent)
+        files.replace(replacement, target)
+    else:
+        target.unlink(missing_ok=True)
+        if name.startswith(f"{HOME}/"):
+            with suppress(OSError):  # Folders of ours that this leaves empty go too.
+                os.removedirs(target.parent)
+    _sync_folder(target.parent)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename durable. Windows and some file systems cannot, and the rename stands."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""What the code has lost since an entry was written."""

@@ -1,0 +1,173 @@
+"""Whether what an entry cites is still there. What cannot be checked here is never gone."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain, combinations
+from typing import NamedTuple
+
+from memkit.base import files
+from memkit.base.checkout import Checkout
+from memkit.base.errors import Refused
+from memkit.base.git import Git
+from memkit.base.text import decode_loosely
+from memkit.drift.inquiry import Inquiry, once
+from memkit.ledger.citations import Citation, citations
+from memkit.ledger.entry import Entry
+from memkit.ledger.paths import PathIndex
+
+_LONGEST_CHAIN_OF_RENAMES = 20
+
+
+class Loss(NamedTuple):
+    citation: Citation
+    detail: str
+    #: Where git shows that it went, if anywhere.
+    moved_to: str = ""
+
+
+def losses(checkout: Checkout, entries: Sequence[Entry]) -> dict[Entry, list[Loss]]:
+    """What each entry cites that the working tree and its history show to be gone."""
+    sources = _Sources(checkout)
+    cited = {entry: list(citations(entry.source)) for entry in entries}
+    found = sources.ask.about(dict.fromkeys(chain(*cited.values())), sources.loss)
+    return {
+        entry: [loss for c in items if (loss := found.get(c))] for entry, items in cited.items()
+    }
+
+
+class _Sources:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        git = Git(checkout)
+        self.ask = ask = Inquiry()
+        self._is_ignored = ask.among(git.ignored)
+        self._is_in_code = ask.among(git.mentioned, meanwhile=True)
+        self._is_in_index = ask.among(partial(git.mentioned, in_index=True), meanwhile=True)
+        self._was_in_code = ask.among(git.once_mentioned)
+        self._was_here = ask.among(partial(git.once_held, "HEAD"), meanwhile=True)
+        self._was_on_a_branch = ask.among(partial(git.once_held, "--all"))
+        self._renames_in = ask.each(git.renames, dict[str, str]())
+        self._uncommitted_renames = once(git.uncommitted_renames)
+        self._last_removals = once(git.last_removals)
+        self._at_head = once(git.paths_at_head)
+        self._is_shallow = once(git.is_shallow)
+        self._has_commits = once(lambda: checkout.in_git and git.commit() is not None)
+        self._elsewhere = once(lambda: set(git.elsewhere()))
+        self._elsewhere_index = once(lambda: PathIndex(self._elsewhere()))
+
+        def past(revision: str) -> set[str]:
+            return git.paths_in_history(revision) if self._has_commits() else set()
+
+        self._known = once(lambda: PathIndex(past("HEAD") | set(git.tracked())))
+        self._on_any_branch = once(lambda: PathIndex(past("--all")))
+
+    def loss(self, cited: Citation) -> Loss | None:
+        if not cited.path:
+            return self._lost_name(cited, cited.symbol)
+        if self.checkout.has(cited.path):
+            return self._lost_symbol(cited)
+        if not self.checkout.in_git:
+            return self._never_seen(cited)
+        if cited.is_glob or self._lies_elsewhere(cited.path):
+            return None
+        if any(self._known().covered_by(cited.path, from_root=True)):
+            return self._removed(cited)
+        if any(any(paths().covered_by(cited.path)) for paths in (self._known, self._on_any_branch)):
+            return self._removed_by_another_name(cited)
+        if cited.backticked and re.fullmatch(r"\w+(?:\.\w+)+", cited.path):
+            return self._lost_name(cited, cited.path)
+        return None if self._is_ignored(cited.path) else self._never_seen(cited)
+
+    def _removed(self, cited: Citation) -> Loss | None:
+        if any(self._elsewhere_index().covered_by(cited.path, from_root=True)):
+            return None
+        if new := self._moved_to(cited.path):
+            return Loss(cited, f"{cited.path} was renamed to {new}", new)
+        if self._is_ignored(cited.path):
+            return None
+        return Loss(cited, f"{cited.path} no longer exists")
+
+    def _removed_by_another_name(self, cited: Citation) -> Loss | None:
+        """A file cited by its last parts is gone only when every file that fits is."""
+        names = self._known().covered_by(cited.path)
+        fitting = [name for name in names if f"/{name}".endswith(f"/{cited.path}")]
+        if not fitting or any(self.checkout.has(name) for name in fitting):
+            return None
+        losses = [self._removed(cited._replace(path=name)) for name in sorted(fitting)]
+        return losses[0] if all(losses) else None
+
+    def _never_seen(self, cited: Citation) -> Loss | None:
+        """Without history, a path is ours only if it starts in a folder that is here."""
+        top = cited.path.partition("/")[0]
+        might_have_moved = self._has_commits() and self._is_shallow()
+        if cited.is_plainly_a_path and self.checkout.has(top) and not might_have_moved:
+            return Loss(
+                cited, f"{cited.path} does not exist, and the history here does not show it"
+            )
+        return None
+
+    def _moved_to(self, path: str) -> str:
+        for _ in range(_LONGEST_CHAIN_OF_RENAMES):
+            renames = self._renames_away(path) if self._has_commits() else {}
+            path = renames.get(path) or _new_folder(path, renames)
+            if not path or self.checkout.has(path):
+                # To git, any empty file is a rename of any other.
+                target = self.checkout.path(path)
+                return "" if target.is_file() and not target.stat().st_size else path
+        return ""
+
+    def _renames_away(self, path: str) -> dict[str, str]:
+        """Old name to new, for each rename in the change that last removed `path`."""
+        if path in self._at_head():
+            return self._uncommitted_renames()
+        commit = self._last_removals().get(path)
+        return self._renames_in(commit) if commit else {}
+
+    def _lost_symbol(self, cited: Citation) -> Loss | None:
+        if not cited.symbol:
+            return None
+        try:
+            text = decode_loosely(files.read(self.checkout, cited.path) or b"")
+        except Refused:
+            return None
+        if cited.path.endswith((".md", ".mdx", ".rst", ".adoc", ".html")):
+            there = _letters(cited.symbol.rstrip("-0123456789")) in _letters(text)
+        else:
+            names = re.findall(r"\w+", cited.symbol)
+            there = re.search(rf"(?<!\w){names[-1]}(?!\w)", text) is not None
+            if not there and self._has_commits():
+                pair = (cited.path, names[-1])
+                there = not self._was_here(pair) and self._was_on_a_branch(pair)
+        return None if there else Loss(cited, f"{cited.symbol} is no longer in {cited.path}")
+
+    def _lost_name(self, cited: Citation, name: str) -> Loss | None:
+        """A name that the code never had may be a command, or another project's."""
+        last = re.findall(r"\w+", name)[-1]
+        if not self._has_commits() or self._is_in_code(last):
+            return None
+        if self._elsewhere() and self._is_in_index(last):
+            return None
+        was_ours = self._was_in_code(last)
+        return Loss(cited, f"`{name}` is no longer in the code") if was_ours else None
+
+    def _lies_elsewhere(self, path: str) -> bool:
+        """Whether it runs through a submodule, or ends in a file outside a sparse checkout."""
+        parts = path.split("/")
+        spans = combinations(range(len(parts) + 1), 2)
+        return not self._elsewhere().isdisjoint("/".join(parts[start:end]) for start, end in spans)
+
+
+def _new_folder(folder: str, renames: dict[str, str]) -> str:
+    """Where a folder went, if its files all went to one place."""
+    targets = {
+        new.removesuffix(old.removeprefix(folder))
+        for old, new in renames.items()
+        if old.startswith(f"{folder}/") and new.endswith(old.removeprefix(folder))
+    }
+    return targets.pop() if len(targets) == 1 else ""
+
+
+def _letters(text: str) -> str:
+    """A title and its anchor have these in common."""
+    return re.sub(r"[\W_]+", "", text).casefold()

@@ -1,0 +1,1 @@
+"""Answering an event in an agent's host."""

@@ -1,0 +1,105 @@
+"""Which calls an agent may not make, or not without a person."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memkit.base.checkout import HOME, MEMORY, SETTINGS, Checkout
+from memkit.base.settings import CallRule
+from memkit.base.shell import Command
+from memkit.hosts import events
+from memkit.hosts.events import Call, Reply
+
+_DIRECT_EDIT = (
+    "memkit: do not edit .meowkit/memory directly. Use `memkit note gotchas` or `memkit note"
+    " decisions`, with --update ID to change an entry: it lints and takes the lock."
+)
+#: For each command, the options or subcommands that remove something or lift a gate.
+_DECISIONS = {
+    "prune": {"--remove", "--keep"},
+    "proposals": {"apply", "reject"},
+    "task": {"rm"},
+    "init": {"--remove"},
+    "setup": {"--remove"},
+}
+
+
+def verdict(call: Call, commands: list[Command], cwd: str) -> Reply:
+    written = [os.path.join(cwd, path) for path in call.edits]
+    written += [path for command in commands for path in command.written()]
+    replies = [*map(_on_write, written), *(_on_command(command, cwd) for command in commands)]
+    return next((r for r in replies if r.deny), None) or next(
+        (r for r in replies if r.ask), Reply()
+    )
+
+
+def _on_write(path: str) -> Reply:
+    parts = Path(os.path.realpath(path)).parts
+    if HOME not in parts:
+        return Reply()
+    at = len(parts) - 1 - parts[::-1].index(HOME)
+    checkout, name = Checkout(Path(*parts[:at])), "/".join(parts[at:]).removesuffix("/*")
+    if name == SETTINGS:
+        return Reply(ask=f"memkit: changing {SETTINGS} is a person's decision.")
+    is_store = name == HOME or f"{name}/".startswith(f"{MEMORY}/")
+    return Reply(deny=_DIRECT_EDIT) if is_store and not _needs_repair(checkout) else Reply()
+
+
+def _needs_repair(checkout: Checkout) -> bool:
+    """A full file does not: a person prunes it."""
+    from memkit.guard import rules
+    from memkit.validate.examine import working_tree
+
+    return any(
+        item.level == "error" and item.rule not in (rules.OVER_CAP.name, rules.BAD_SETTINGS.name)
+        for item in working_tree(checkout, memory_only=True)
+    )
+
+
+def _on_command(command: Command, cwd: str) -> Reply:
+    inner = command.subcommand()
+    options = {word.partition("=")[0] for word in inner.arguments}
+    if command.program in ("memkit", "mewkit"):
+        decides = options & _DECISIONS.get(inner.program, set()) - {*inner.operands[1:]}
+        if decides and not options & {"--dry-run", "--help", "-h"}:
+            action = f"{inner.program} {min(decides)}"
+            return Reply(ask=f"memkit: `{action}` carries out a person's decision.")
+    ships = command.program == "git" and inner.program in ("commit", "push", "merge")
+    if ships and not options & {"--abort", "--quit"}:
+        # Where `cd` could not be followed, the likeliest repository is the agent's own.
+        there = Checkout.find(inner.folder if os.path.isdir(inner.folder) else cwd)
+        return _on_shipping(there if there.in_git else Checkout.find(cwd))
+    return Reply()
+
+
+def _on_shipping(checkout: Checkout) -> Reply:
+    if not checkout.in_git or not checkout.has(HOME):
+        return Reply()
+    from memkit.validate import gates
+
+    errors = [item for item in gates.before_shipping(checkout).findings if item.level == "error"]
+    rows = [f"{item.file}:{item.line}: {item.rule} {item.message}" for item in errors[:5]]
+    advice = "Mend it, run `git add` as a command of its own, and try again."
+    return (
+        Reply(deny="\n".join(["memkit: memory is not valid.", *rows, advice])) if rows else Reply()
+    )
+
+
+def matching_rules(rules: tuple[CallRule, ...], call: Call) -> Iterator[CallRule]:
+    """A rule about `Bash` or `shell` applies to every host's shell, and so for edits and reads."""
+    subjects = [call.command] if call.command else [*call.paths, *_strings(call.arguments)]
+    for rule in rules:
+        names = rule.tool.split("|")
+        same_kind = call.kind and call.kind in map(events.kind_of, names)
+        is_its_tool = rule.tool == "*" or same_kind or re.fullmatch(rule.tool, call.tool, re.I)
+        if is_its_tool and any(re.search(rule.match, subject) for subject in subjects or [""]):
+            yield rule
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

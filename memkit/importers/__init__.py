@@ -1,0 +1,1 @@
+"""Bringing in what a team keeps elsewhere: one module a format."""

@@ -1,0 +1,86 @@
+"""What `note` does for one entry, at a cost that stays in step with the number of entries."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from memkit.base.errors import Refused
+from memkit.base.settings import Settings
+from memkit.base.text import with_newlines
+from memkit.base.transaction import Draft
+from memkit.learning import skills
+from memkit.ledger import edit
+from memkit.ledger.entry import Document, Entry
+from memkit.ledger.parse import parse
+from memkit.note.writer import Writer, position, refuse_same_title, refuse_similar
+from memkit.search.similar import Shortlist
+from memkit.store import faults
+from memkit.store.stores import ROOT, Contents
+
+
+class Distinct:
+    """A growing set of entries that refuses a duplicate as `note` would."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._by_key: dict[tuple[str, str], Entry] = {}
+        self._by_scope: defaultdict[str, Shortlist[Entry]] = defaultdict(Shortlist)
+        for entry in entries:
+            self._keep(entry)
+
+    def add(self, entry: Entry) -> None:
+        if twin := self._by_key.get(entry.key):
+            refuse_same_title(entry, [twin])
+        refuse_similar(entry, self._by_scope[entry.key.scope].like(entry.title, entry.why))
+        self._keep(entry)
+
+    def _keep(self, entry: Entry) -> None:
+        self._by_key.setdefault(entry.key, entry)
+        self._by_scope[entry.key.scope].add(entry.title, entry.why, entry)
+
+
+def add(draft: Draft, entries: Sequence[Entry], settings: Settings) -> list[Entry]:
+    """Draft new entries together. `note` itself deals with the one that stands in the way."""
+    if len(entries) == 1:
+        return [Writer(draft, settings, skills.follow, allow_similar=True).add(entries[0]).entry]
+    if grown := _grown(ROOT.open(draft), entries, settings):
+        for document in grown.documents.values():
+            ROOT.save(draft, document)
+        stored = {entry.key: entry for entry in grown.entries}
+        return [stored[entry.key] for entry in entries]
+    half = len(entries) // 2
+    return add(draft, entries[:half], settings) + add(draft, entries[half:], settings)
+
+
+def _grown(current: Contents, entries: Sequence[Entry], settings: Settings) -> Contents | None:
+    """The files that the entries go to, with them in place; None unless all of them fit."""
+    if not {entry.key for entry in current.entries}.isdisjoint(entry.key for entry in entries):
+        return None
+    documents = {}
+    for file in sorted({entry.file for entry in entries}):
+        new = [entry for entry in entries if entry.file == file]
+        with suppress(Refused):
+            documents[file] = _inserted(faults.unconflicted(current.documents[file]), new, settings)
+        if file not in documents or documents[file].line_count > settings.max_lines:
+            return None
+    return Contents(documents)
+
+
+def _inserted(document: Document, new: list[Entry], settings: Settings) -> Document:
+    order = [(entry, False) for entry in document.entries]
+    for entry in new:
+        order.insert(position(entry, len(order), settings), (entry, True))
+    newline, pieces = document.newline, [document.preamble]
+    follows_new = False
+    for entry, is_new in order:
+        if is_new or follows_new:
+            pieces[-1] = edit.spaced(pieces[-1], newline)
+        pieces.append(with_newlines(entry.text, newline) if is_new else entry.text + entry.gap)
+        follows_new = is_new
+    result = parse("".join(pieces), document.file)
+    if [_text(entry) for entry in result.entries] != [_text(entry) for entry, _ in order]:
+        raise Refused("the entries would not read back as written")
+    return result
+
+
+def _text(entry: Entry) -> str:
+    return with_newlines(entry.text).rstrip()

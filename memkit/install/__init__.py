@@ -1,0 +1,1 @@
+"""Wiring memkit into a repository and into an agent's host, and taking it out again."""

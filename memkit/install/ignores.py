@@ -1,0 +1,128 @@
+"""Keeping memkit's files in git, and formatters out of them."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import filter as matching
+from typing import NamedTuple
+
+from memkit.base import files
+from memkit.base.checkout import HOME, OUTCOMES, SETTINGS, SKILLS, TASKS, Checkout, from_os
+from memkit.base.git import Git
+from memkit.install import json_text, managers, pieces
+from memkit.install.pieces import Piece
+from memkit.store.stores import ROOT
+
+_LAYERS = (SKILLS, OUTCOMES, TASKS)
+_ALLOWED = [*ROOT.files, SETTINGS, *(f"{folder}/**" for folder in _LAYERS)]
+_ALLOW_LIST = pieces.block(
+    "allow list",
+    f"{HOME}/.gitignore",
+    "".join(
+        f"!{name.removeprefix(HOME)}\n"
+        for name in (f"{HOME}/memory/", *(f"{folder}/" for folder in _LAYERS), *_ALLOWED)
+    ),
+)
+#: Where a project may name a formatter that has no file of its own.
+_RUNNERS = ("package.json", *{name for manager in managers.MANAGERS for name in manager.configs})
+_EXCLUDED = re.compile(r"(?m)^[^#!\n]*meowkit|^(\*\*/)?\*\.md\s*$")
+_DPRINT_EXCLUDE = f"**/{HOME}/**/*"
+
+
+class Formatter(NamedTuple):
+    name: str
+    #: Patterns for its files at the root.
+    configs: str
+    #: Its list of paths to leave alone, if it has one that we can add to.
+    ignore_file: str = ""
+
+
+_FORMATTERS = (
+    Formatter("prettier", ".prettier* prettier.config.*", ".prettierignore"),
+    Formatter("markdownlint", ".markdownlint.* .markdownlint[ri]*", ".markdownlintignore"),
+    Formatter("markdownlint-cli2", ".markdownlint-cli2.*"),
+    Formatter("dprint", "dprint.json* .dprint.json*"),
+    Formatter("mdformat", ".mdformat.toml"),
+)
+
+
+def ignored(git: Git) -> set[str]:
+    """The files of ours that git would leave out of a commit."""
+    checkout = git.checkout
+    paths = [path for folder in _LAYERS for path in checkout.path(folder).rglob("*")]
+    names = [
+        from_os(path.relative_to(checkout.root).as_posix())
+        for path in paths
+        if path.suffix in (".md", ".json", ".jsonl")
+    ]
+    return git.ignored([*ROOT.files, *filter(checkout.has, [SETTINGS]), *names])
+
+
+def allow_list(git: Git, *, remove: bool) -> list[Piece]:
+    """mewkit ignores all of `.meowkit` but for a list. A bare `*` is the user's own choice."""
+    text = pieces.text_of(git.checkout, _ALLOW_LIST.file)
+    has_list = re.search(r"(?m)^/?\*+\s*$", text) and re.search(r"(?m)^!.*memory", text)
+    if _ALLOW_LIST.remove(text) != text:
+        return [_ALLOW_LIST] if remove else []
+    return [_ALLOW_LIST] if has_list and git.ignored(_ALLOWED) else []
+
+
+def formatters(checkout: Checkout) -> Iterator[tuple[str, str]]:
+    """Each formatter in use, and what would keep it off memory; nothing, if it is kept off."""
+    for formatter, sources in _in_use(checkout):
+        if _is_kept_off(checkout, formatter, sources):
+            yield formatter.name, ""
+        elif _piece(checkout, formatter, sources):
+            yield formatter.name, "memkit init"
+        else:
+            yield formatter.name, f"exclude {HOME}/ in {formatter.ignore_file or sources[0]}"
+
+
+def formatter_wiring(checkout: Checkout, *, remove: bool) -> list[Piece]:
+    wanted = (
+        _piece(checkout, formatter, sources)
+        for formatter, sources in _in_use(checkout)
+        if remove or not _is_kept_off(checkout, formatter, sources)
+    )
+    return [piece for piece in wanted if piece]
+
+
+def _in_use(checkout: Checkout) -> Iterator[tuple[Formatter, list[str]]]:
+    """With the files that show it."""
+    names = files.names_in(checkout, "")
+    runners = {name: pieces.text_of(checkout, name) for name in sorted(_RUNNERS)}
+    for formatter in _FORMATTERS:
+        own = [name for pattern in formatter.configs.split() for name in matching(names, pattern)]
+        mention = re.compile(rf"\b{formatter.name}\b(?!-cli2)")
+        if sources := own + [name for name, text in runners.items() if mention.search(text)]:
+            yield formatter, sources
+
+
+def _is_kept_off(checkout: Checkout, formatter: Formatter, sources: list[str]) -> bool:
+    lists = [formatter.ignore_file] if formatter.ignore_file else sources
+    return any(_EXCLUDED.search(pieces.text_of(checkout, name)) for name in lists)
+
+
+def _piece(checkout: Checkout, formatter: Formatter, sources: list[str]) -> Piece | None:
+    what, file = f"keep {formatter.name} off memory", formatter.ignore_file or sources[0]
+    if checkout.has(file) and not pieces.is_editable(checkout, file):
+        return None
+    if formatter.ignore_file:
+        return pieces.block(what, file, f"{HOME}/\n")
+    if "dprint" in file:
+        with suppress(ValueError, AttributeError):
+            if isinstance(json.loads(pieces.text_of(checkout, file)).get("excludes", []), list):
+                return Piece(what, file, _exclude, _include)
+    return None
+
+
+def _exclude(text: str) -> str:
+    return json_text.add(text, ("excludes", json_text.END), _DPRINT_EXCLUDE)
+
+
+def _include(text: str) -> str:
+    excludes = json.loads(text).get("excludes", [])
+    if _DPRINT_EXCLUDE not in excludes:
+        return text
+    return json_text.drop(text, ("excludes", excludes.index(_DPRINT_EXCLUDE)))

@@ -1,0 +1,112 @@
+"""Wiring memkit into git: the attribute, the merge driver and the hooks."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from memkit.base.checkout import TASKS, Checkout, from_os
+from memkit.base.errors import Refused
+from memkit.base.git import Git
+from memkit.base.text import listed
+from memkit.install import folders, git_hooks, github, ignores, managers, pieces, programs
+from memkit.install.pieces import Change, Outcome
+from memkit.merge.merging import CONFLICTED
+from memkit.store.stores import ROOT
+from memkit.validate.gates import repository
+
+ATTRIBUTE = pieces.block(
+    "merge attribute",
+    ".gitattributes",
+    "".join(f"{file} merge=memkit\n" for file in (*ROOT.files, f"{TASKS}/*.md")),
+)
+
+# When a driver fails, git keeps one side with no markers, and the next `git add` loses the other.
+# So anything but a clean or a conflicted merge falls back on git's own.
+_DRIVER = {
+    "merge.memkit.name": "memkit: merge memory by entry",
+    "merge.memkit.driver": (
+        f"memkit merge-driver %O %A %B %L %P; case $? in 0) exit 0;; {CONFLICTED}) exit 1;; esac;"
+        " git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1"
+    ),
+}
+
+
+def init(
+    checkout: Checkout,
+    *,
+    for_github: bool = False,
+    source: str | None = None,
+    remove: bool = False,
+    dry_run: bool = False,
+) -> Outcome:
+    git = repository(checkout)
+    hooks = git.hooks_folder()
+    if hooks.exists() and not hooks.is_dir() and not remove:
+        raise Refused(f"core.hooksPath is {from_os(str(hooks))}, which turns hooks off; unset it")
+    source = github.requirement(source) if for_github and not remove else ""
+    committed = [
+        ATTRIBUTE,
+        *(github.wiring(checkout, source) if for_github or remove else ()),
+        *ignores.allow_list(git, remove=remove),
+        *ignores.formatter_wiring(checkout, remove=remove),
+        *managers.wiring(checkout, remove=remove),
+    ]
+    changes = pieces.apply(checkout, committed, remove=remove, dry_run=dry_run)
+    to_commit = listed([change.file for change in changes])
+    changes += driver(git, remove=remove, dry_run=dry_run)
+    changes += (git_hooks.unwire if remove else git_hooks.wire)(git, dry_run=dry_run)
+    if remove:
+        if changes and not dry_run:
+            folders.leave(checkout)
+        return Outcome(changes, [])
+    notes = {
+        'placement = "spread" is on: GitHub runs no merge driver, so `note` will put each entry'
+        " at a place chosen by its title, where pull requests seldom collide": for_github,
+        "GitHub cannot reach a file:// URL; give --from a public one": "file://" in source,
+        f"core.hooksPath is {from_os(str(hooks))}, so every repository that uses it gets the"
+        " hooks": git.setting("core.hooksPath") and not checkout.name(hooks),
+        "where CI runs the hook manager, it needs memkit too": any(
+            change.what == managers.WHAT for change in changes
+        ),
+        f"commit {to_commit}; each clone runs `memkit init` once, for the driver and hooks": (
+            to_commit
+        ),
+    }
+    applying = [note for note, applies in notes.items() if applies]
+    return Outcome(changes, [*applying, *_path_notes(), *(() if dry_run else _steps_left(git))])
+
+
+def _path_notes() -> Iterator[str]:
+    found, environment = programs.found("memkit"), os.environ.get("VIRTUAL_ENV")
+    if not found:
+        yield (
+            "memkit is not on PATH, or only for this run, so git will skip the hooks and the"
+            f" driver: {programs.INSTALL}"
+        )
+    elif environment and all(path.is_relative_to(Path(environment)) for path in found):
+        yield "memkit is on PATH only in this virtual environment; outside it, git skips the hooks"
+
+
+def _steps_left(git: Git) -> Iterator[str]:
+    for hook in managers.HOOKS:
+        if fix := git_hooks.obstacle(git, hook):
+            yield f"the {hook} hook will not run yet: {fix}"
+        for file in managers.lacking(git.checkout, hook):
+            yield (
+                f"memkit could not edit {file}, so its manager may erase the {hook} hook;"
+                f" have it run `memkit git-hook {hook}`"
+            )
+    for name, fix in ignores.formatters(git.checkout):
+        if fix:
+            yield f"{name} can damage memory: {fix}"
+    if ignored := ignores.ignored(git):
+        yield f"git ignores {min(ignored)}; `git check-ignore -v {min(ignored)}` says why"
+
+
+def driver(git: Git, *, remove: bool, dry_run: bool) -> list[Change]:
+    wanted = {key: "" if remove else value for key, value in _DRIVER.items()}
+    stale = {key: value for key, value in wanted.items() if git.setting(key) != value}
+    for key, value in stale.items() if not dry_run else ():
+        git.configure(key, value)
+    diff = "".join(f"+{key} = {value}\n" if value else f"-{key}\n" for key, value in stale.items())
+    return [Change("merge driver", "git config", "changed", diff)] if stale else []

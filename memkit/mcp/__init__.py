@@ -1,0 +1,1 @@
+"""The same workflows as tools, for an agent that speaks MCP."""

@@ -1,0 +1,1 @@
+"""Merging memory and tasks for git."""

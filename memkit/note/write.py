@@ -1,0 +1,106 @@
+"""Writing one entry: lint it, run its checks, then take the lock and store it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from memkit.base import tracking
+from memkit.base.checkout import HOME, Checkout
+from memkit.base.errors import GitFailed, Refused
+from memkit.base.git import Git
+from memkit.base.processes import check_failure
+from memkit.base.settings import Settings
+from memkit.base.transaction import Draft, transact
+from memkit.drift.absent import absent
+from memkit.guard.screen import Screen
+from memkit.ledger import edit
+from memkit.ledger.entry import VERIFIED, Entry, Field
+from memkit.note import submission
+from memkit.note.submission import Submission
+from memkit.note.writer import Follow, Noted, Writer
+from memkit.store.stores import ROOT
+
+
+class Proof(NamedTuple):
+    """The checks that passed, and whether memkit ran them or was only told."""
+
+    checks: Sequence[str]
+    was_run: bool
+
+    def field(self, checkout: Checkout) -> Field:
+        place = ""
+        with suppress(GitFailed):
+            if checkout.in_git and (commit := Git(checkout).commit()):
+                is_dirty = any(not name.startswith(f"{HOME}/") for name in Git(checkout).changed())
+                place = f" at {commit[:10]}" + (" with uncommitted changes" if is_dirty else "")
+        listing = ", ".join(f"`{'; '.join(check.strip().splitlines())}`" for check in self.checks)
+        verb = "run" if self.was_run else "claimed"
+        return edit.field(VERIFIED, f"{verb} {date.today()}{place}: {listing}")
+
+
+class Note(NamedTuple):
+    """A request to add an entry, or to change the one that `update` names."""
+
+    kind: str
+    given: Submission
+    update: str | None = None
+    allow_similar: bool = False
+    dry_run: bool = False
+    proof: Proof | None = None
+
+    def write(self, checkout: Checkout, follow: Follow) -> Noted:
+        settings = Settings.load(checkout)
+        entry = self.given.entry(ROOT.file_of(self.kind))
+        if not (entry.title or entry.stamp or entry.fields or (self.update and self.proof)):
+            raise Refused("the entry is empty; pipe one in, or give --title --why --when --source")
+        if self.proof:
+            entry = edit.with_field(entry, self.proof.field(checkout))
+        warnings: list[str] = []
+        if self.update is None:
+            # Before the lock, so that a refusal creates nothing and a slow scan holds nobody up.
+            entry = dated(entry)
+            warnings = submission.check(entry, Screen(settings.allow))
+
+        def plan(draft: Draft) -> Noted:
+            writer = Writer(draft, settings, follow, self.allow_similar)
+            return writer.add(entry) if self.update is None else writer.update(self.update, entry)
+
+        noted = transact(checkout, plan, dry_run=self.dry_run)
+        cautions = _cautions(checkout, noted.entry)
+        return noted._replace(warnings=(*warnings, *noted.warnings, *cautions))
+
+    def write_if_passing(
+        self, checkout: Checkout, follow: Follow, checks: Sequence[str], timeout: float
+    ) -> Noted:
+        """Run the checks first. None is run for an entry that would be refused anyway."""
+        if not checks:
+            return self.write(checkout, follow)
+        if not all(command.strip() for command in checks):
+            raise Refused("a check is empty, so it would prove nothing; give a command")
+        proven = self._replace(proof=Proof(checks, was_run=True))
+        rehearsal = proven._replace(dry_run=True).write(checkout, follow)
+        if self.dry_run:
+            return rehearsal._replace(warnings=(*rehearsal.warnings, "a dry run runs no check"))
+        for number, command in enumerate(checks, 1):
+            if failure := check_failure(checkout, command, timeout):
+                raise Refused(f"check {number} {failure}; run it yourself to see its output")
+        return proven.write(checkout, follow)
+
+
+def dated(entry: Entry) -> Entry:
+    if entry.stamp:
+        return entry
+    today = date.today().isoformat()
+    return edit.with_title(entry, entry.title, today)._replace(date=today)
+
+
+def _cautions(checkout: Checkout, entry: Entry) -> list[str]:
+    """Why a stored entry may not reach, or not convince, the next reader."""
+    found = [f"Source path {path} does not exist" for path in absent(checkout, entry)]
+    if not checkout.in_git:
+        return [
+            *found,
+            f"{checkout.root} is not a git repository, so the entry cannot be committed",
+        ]
+    return [*found, *tracking.ignored_warnings(checkout, [entry.file])]

@@ -1,0 +1,1 @@
+"""Proposing what a person might remove, and carrying out their decisions."""

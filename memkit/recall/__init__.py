@@ -1,0 +1,1 @@
+"""Finding the entries for a query or a moment."""

@@ -1,0 +1,52 @@
+"""How an entry relates to the files of this checkout. Quick: nothing here reads history."""
+
+from collections.abc import Sequence
+
+from memkit.base.checkout import Checkout
+from memkit.ledger.citations import Citation, citations, covers
+from memkit.ledger.entry import Entry
+
+FILE, GLOB, FOLDER = 3.0, 2.0, 1.0
+
+
+def closeness(checkout: Checkout, entry: Entry, names: Sequence[str]) -> float:
+    """How exactly Source or Apply when covers any of these paths; 0 if neither does."""
+    return max(_scores(checkout, entry, names).values(), default=0)
+
+
+def covered(checkout: Checkout, entry: Entry, names: Sequence[str]) -> list[str]:
+    """Those of the paths that Source or Apply when covers."""
+    return [name for name, score in _scores(checkout, entry, names).items() if score]
+
+
+def _scores(checkout: Checkout, entry: Entry, names: Sequence[str]) -> dict[str, float]:
+    text = f"{entry.source}\n{entry.apply_when}"
+    if "." in names:
+        return {".": FOLDER} if any(cited.path for cited in citations(text)) else {}
+    pieces = set("/".join(names).split("/")) if names else set()
+    if "*" not in text and "{" not in text and not any(piece in text for piece in pieces):
+        return {}
+    # A list item such as `migrations` can name a folder without looking like a path.
+    folders = [Citation(item) for item in _items(text) if item in pieces and checkout.has(item)]
+    scores = dict.fromkeys(names, 0.0)
+    for cited in (*(item for item in citations(text) if item.path), *folders):
+        # What starts at the root means that one alone: `README.md` is not `docs/README.md`.
+        from_root = checkout.has(cited.path.partition("/")[0])
+        for name in names:
+            if score := _closeness(cited, name, from_root):
+                scores[name] = max(scores[name], score)
+    return scores
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip(" `") for item in text.replace("\n", ",").split(",")]
+
+
+def _closeness(cited: Citation, name: str, from_root: bool) -> float:
+    if covers(name, cited.path, from_root=True):  # The very file, or a folder that holds it.
+        return FILE if name == cited.path else FOLDER
+    if not covers(cited.path, name, from_root=from_root):
+        return 0
+    if cited.is_glob:
+        return GLOB
+    return FILE if name.endswith(cited.path) else FOLDER + min(cited.path.count("/"), 9) / 10

@@ -1,0 +1,1 @@
+"""Finding, opening and reading stores. What a reader gets from here has passed the guard."""

@@ -1,0 +1,30 @@
+"""Which entries this clone has shown, and when. Disposable: it only informs `prune`."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from memkit.base import files
+from memkit.base.checkout import LOCAL, Checkout
+from memkit.base.errors import Refused
+
+_FOLDER = f"{LOCAL}/usage"
+
+
+def record(checkout: Checkout, ids: Iterable[str]) -> None:
+    """A reader must work in a read-only checkout, so failing to record is no error."""
+    with suppress(OSError, Refused):
+        for name in ids:
+            files.append_local(checkout, f"{_FOLDER}/{name}", f"{date.today()}\n".encode())
+
+
+def days_shown(roots: Iterable[Path], name: str) -> list[date]:
+    """One date for each time that any of these checkouts showed the entry."""
+    days = []
+    for root in roots:
+        with suppress(Refused):
+            for row in (files.read(Checkout(root), f"{_FOLDER}/{name}") or b"").split():
+                with suppress(ValueError):
+                    days.append(date.fromisoformat(row.decode()))
+    return days

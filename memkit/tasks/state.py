@@ -1,0 +1,65 @@
+"""Small, disposable values that outlast a conversation. They are never committed."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from memkit.base.checkout import LOCAL, Checkout
+from memkit.base.errors import Refused
+from memkit.base.transaction import Draft, transact
+from memkit.guard.findings import Finding
+from memkit.guard.refusals import screened
+from memkit.guard.screen import WITHHELD, Screen, redacted, refuse_errors
+
+_FILE = f"{LOCAL}/state.json"
+
+
+@screened
+class State:
+    """Results have the keys of the command line's JSON."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+
+    def list(self) -> dict[str, Any]:
+        values = _values(Draft(self._checkout))
+        return {"state": [self._shown(key, value) for key, value in sorted(values.items())]}
+
+    def get(self, key: str) -> dict[str, Any]:
+        values = _values(Draft(self._checkout))
+        if key not in values:
+            raise Refused("nothing is set under that key; `memkit state list` shows what is")
+        return self._shown(key, values[key])
+
+    def set(self, key: str, value: str) -> dict[str, Any]:
+        if not re.fullmatch(r"[\w.:/-]{1,100}", key):
+            raise Refused("a key is up to 100 letters, digits and any of . : / - _")
+        refuse_errors(self._findings(key, value), value)
+        return self._put(key, value)
+
+    def unset(self, key: str) -> dict[str, Any]:
+        return self._put(key, None)
+
+    def _put(self, key: str, value: str | None) -> dict[str, Any]:
+        def plan(draft: Draft) -> None:
+            kept = {k: v for k, v in (_values(draft) | {key: value}).items() if v is not None}
+            draft.write(_FILE, json.dumps(kept, indent=2).encode())
+
+        transact(self._checkout, plan)
+        return {"key": redacted(key), "value": value}
+
+    def _findings(self, key: str, value: str) -> Sequence[Finding]:
+        return Screen.of(self._checkout).findings(f"{key}: {value}")
+
+    def _shown(self, key: str, value: str) -> dict[str, Any]:
+        if any(item.is_unsafe for item in self._findings(key, value)):
+            return {"key": redacted(key), "value": WITHHELD}
+        return {"key": key, "value": value}
+
+
+def _values(draft: Draft) -> dict[str, str]:
+    try:
+        return {key: str(value) for key, value in json.loads(draft.read(_FILE) or "{}").items()}
+    except (ValueError, AttributeError):
+        raise Refused(f"{_FILE} is damaged; delete it") from None

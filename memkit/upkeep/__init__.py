@@ -1,1 +1,0 @@
-"""Keeping the store trustworthy over time."""

@@ -1,0 +1,152 @@
+"""The gate: everything under the store folder is scanned, or the check fails."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from memkit.base.checkout import HOME, MEMORY, SETTINGS, TASKS, Checkout
+from memkit.base.errors import GitFailed, Unreadable
+from memkit.base.git import Git
+from memkit.base.settings import Settings
+from memkit.base.text import decode_loosely, decode_stored, lines
+from memkit.guard import rules
+from memkit.guard.findings import Finding, finding
+from memkit.guard.screen import WITHHELD, Screen, redacted
+from memkit.ledger.entry import Entry
+from memkit.ledger.parse import parse
+from memkit.store import faults, snapshots
+from memkit.store.snapshots import FOLDERS, Snapshot
+from memkit.store.stores import ROOT
+
+#: The rules whose findings on one file depend on other files.
+SPANNING = {
+    rule.name
+    for rule in (rules.DUPLICATE_TITLE, rules.DANGLING, rules.TASK_CYCLE, rules.MISSING_DEPENDENCY)
+}
+# In a range of commits, the same file comes up again and again.
+_scan_page = lru_cache(8192)(Screen.in_page)
+_scan_name = lru_cache(8192)(Screen.findings)
+
+
+class Report(NamedTuple):
+    findings: list[Finding]
+
+    @property
+    def ok(self) -> bool:
+        return all(item.level != "error" for item in self.findings)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, "findings": [item.as_json() for item in self.findings]}
+
+
+def working_tree(checkout: Checkout, *, memory_only: bool = False) -> list[Finding]:
+    snapshot = snapshots.with_hidden(snapshots.working(checkout), Git(checkout))
+    found = list(examine(snapshot, snapshot.settings(), memory_only=memory_only))
+    strays = {item.file for item in found} - {*ROOT.files, HOME, MEMORY, SETTINGS}
+    ignored: set[str] = set()
+    with suppress(GitFailed):
+        ignored = Git(checkout).ignored(strays) if strays and checkout.in_git else set()
+    return [
+        item._replace(level="warning", message=f"ignored by git: {item.message}")
+        if item.file in ignored
+        else item
+        for item in found
+    ]
+
+
+def report(found: Iterable[Finding], *, strict: bool = False) -> Report:
+    ordered = sorted(dict.fromkeys(found), key=lambda item: (item.file, item.line))
+    names = {name: _shown_name(name) for name in {item.file for item in ordered}}
+    return Report(
+        [
+            item._replace(file=names[item.file], level="error" if strict else item.level)
+            for item in ordered
+        ]
+    )
+
+
+def examine(
+    snapshot: Snapshot, settings: Settings, *, memory_only: bool = False
+) -> Iterator[Finding]:
+    for item in _settings(snapshot):
+        if item.level == "error" or not memory_only:
+            yield item
+    entries: list[Entry] = []
+    for name, text in _texts(snapshot.under(MEMORY), settings):
+        if isinstance(text, Finding):
+            yield text
+            continue
+        document = parse(text, name)
+        yield from Screen(settings.allow).in_document(document)
+        yield from faults.conflicts(document)
+        yield from faults.cap(document, settings.max_lines)
+        if name in ROOT.files:
+            yield from faults.form(document)
+            entries += document.entries
+        elif document.entries:
+            yield finding(rules.STRAY_TEXT, name)
+    yield from faults.duplicates(entries)
+    for folder in () if memory_only else FOLDERS[1:]:
+        yield from _pages(snapshot.under(folder), settings, entries)
+
+
+def grounds(item: Finding, snapshot: Snapshot) -> tuple[str, ...]:
+    """The paths that decide a finding of one of the `SPANNING` rules."""
+    if item.rule == rules.MISSING_DEPENDENCY.name:
+        from memkit.validate import layers
+
+        text = decode_stored(snapshot.read(item.file) or b"", item.file)
+        return item.file, *layers.needed_files(text, item.file)
+    return (TASKS,) if item.rule == rules.TASK_CYCLE.name else (item.file, *ROOT.files)
+
+
+def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iterator[Finding]:
+    texts = {}
+    for name, text in _texts(snapshot, settings):
+        if isinstance(text, Finding):
+            yield text
+        else:
+            texts[name] = text
+            yield from _scan_page(Screen(settings.allow), text, name)
+            yield from faults.conflicts_in(text, name)
+    if texts:
+        from memkit.validate import layers
+
+        yield from layers.findings(texts, {entry.id: entry for entry in entries})
+
+
+def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | Finding]]:
+    """Each file's text, or the findings that stand in for it."""
+    for name in sorted(snapshot.files):
+        if name not in ROOT.files:  # A file's name is stored text too.
+            yield from ((name, item) for item in _scan_name(Screen(settings.allow), name, name))
+        try:
+            yield name, decode_stored(snapshot.read(name) or b"", name)
+        except Unreadable as error:
+            yield name, finding(rules.UNSCANNABLE, name, error.line, error.cause)
+
+
+def _settings(snapshot: Snapshot) -> Iterator[Finding]:
+    try:
+        settings = Settings.parse(snapshot.read(SETTINGS))
+    except Unreadable as error:
+        yield finding(rules.BAD_SETTINGS, SETTINGS, error.line, error.cause)
+        return
+    screen = Screen(settings.allow)
+    for rule in settings.rules:  # Hooks pass these on to agents.
+        yield from screen.findings(rule.message, SETTINGS)
+    # A pattern may quote an injection in order to deny it, but no line may hold a secret.
+    text = decode_loosely(snapshot.read(SETTINGS) or b"")
+    for number, row in enumerate(lines(text), 1):
+        if not any(rule.message in row for rule in settings.rules):
+            yield from (item for item in screen.findings(row, SETTINGS, number) if item.is_secret)
+    for key in settings.unknown:
+        message = f"{redacted(key)}: {rules.UNKNOWN_SETTING.advice}"
+        yield finding(rules.UNKNOWN_SETTING, SETTINGS, 1, message, key)
+
+
+def _shown_name(name: str) -> str:
+    if name in ROOT.files or redacted(name) == name:
+        return name
+    return "/".join([*name.split("/")[:2], WITHHELD])

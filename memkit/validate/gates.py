@@ -1,0 +1,209 @@
+"""Validating what is about to ship: the index, a range of commits, or a push."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from memkit.base import files
+from memkit.base.checkout import HOME, Checkout
+from memkit.base.errors import Refused
+from memkit.base.git import Git
+from memkit.base.text import is_text
+from memkit.guard import rules
+from memkit.guard.findings import Finding
+from memkit.guard.rules import RULES
+from memkit.guard.screen import Screen
+from memkit.store.snapshots import History, Snapshot, Step, with_hidden, working
+from memkit.validate.examine import SPANNING, Report, examine, grounds, report, working_tree
+
+#: More than this might not fit on a command line.
+_MOST_PATHS = 200
+_UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+_STAYS_IN_HISTORY = (
+    "Removing it in a later commit leaves it in history: {} with `git rebase -i` before you push"
+)
+
+
+def check(
+    checkout: Checkout,
+    *,
+    memory_only: bool = False,
+    strict: bool = False,
+    staged: bool = False,
+    commits: str | None = None,
+) -> Report:
+    found = _in_range(checkout, commits, memory_only=memory_only) if commits is not None else []
+    if staged:
+        found += in_index(checkout, memory_only=memory_only)
+    if not staged and commits is None:
+        found = working_tree(checkout, memory_only=memory_only)
+    return report(found, strict=strict)
+
+
+def in_index(checkout: Checkout, *, memory_only: bool = False) -> list[Finding]:
+    return _in_index(repository(checkout), memory_only=memory_only)
+
+
+def _in_index(git: Git, *, memory_only: bool = False) -> list[Finding]:
+    index = History(git).staged()
+    found = list(examine(index, index.settings(), memory_only=memory_only))
+    return _with_cap_excused(git, index, found)
+
+
+def before_shipping(checkout: Checkout) -> Report:
+    """The index, and the working files that a compound command could add to it."""
+    git = repository(checkout, may_fetch=False)  # An agent's hook calls this.
+    snapshot = with_hidden(working(checkout), git)
+    found = list(examine(snapshot, snapshot.settings()))
+    ignored = git.ignored({item.file for item in found}) if found else set()
+    found = [item for item in found if item.file not in ignored]
+    return report([*_in_index(git), *_with_cap_excused(git, snapshot, found)])
+
+
+def _with_cap_excused(git: Git, snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
+    if not any(item.rule == rules.OVER_CAP.name for item in found):
+        return found
+    parents = [History(git).at(commit) for commit in git.next_parents()]
+    return [_excused(item) if _is_inherited(item, snapshot, parents) else item for item in found]
+
+
+def _is_inherited(item: Finding, index: Snapshot, parents: list[Snapshot]) -> bool:
+    return item.rule == rules.OVER_CAP.name and _growth(item.file, index, parents) <= 0
+
+
+def _in_range(checkout: Checkout, span: str, *, memory_only: bool = False) -> list[Finding]:
+    """`span` is A..B, as git reads it; a lone revision means all of its history."""
+    git = repository(checkout)
+    first, dots, last = span.replace("...", "..").partition("..")
+    if not dots:
+        return added(git, commit_named(git, first), [], memory_only=memory_only)
+    base, tip = commit_named(git, first or "HEAD"), commit_named(git, last or "HEAD")
+    return added(git, tip, [base], memory_only=memory_only)
+
+
+def pushed(checkout: Checkout, remote: str, updates: str) -> list[Finding]:
+    """`updates` is what git gives a pre-push hook. What any remote has is published already."""
+    git = repository(checkout)
+    rows = [row.split()[-3::2] for row in updates.splitlines() if row.strip()]
+    known = [commit for old in {old for _, old in rows} if (commit := git.commit(old))]
+    known += ["--remotes", *git.shallow_edge()]
+    tips = {commit for new, _ in rows if (commit := git.commit(new))}
+    return [item for tip in sorted(tips) for item in added(git, tip, known)]
+
+
+def added(git: Git, tip: str, known: Sequence[str], *, memory_only: bool = False) -> list[Finding]:
+    """What the commits up to `tip` added, leaving out those that `known` reaches."""
+    if git.reaches_shallow_edge(tip, known):
+        raise Refused(f"this shallow clone lacks some of those commits; {_UNSHALLOW}")
+    commits = [commit for commit, *_ in git.commits_touching([HOME], tip, known)]
+    if not commits:
+        return []
+    history = History(git)
+    final = history.at(tip)
+    # The last settings apply throughout, so that allowing a false alarm needs no rewriting.
+    settings = final.settings()
+
+    def findings(snapshot: Snapshot) -> list[Finding]:
+        found = examine(snapshot, settings, memory_only=memory_only)
+        return [*found, *_despite_damage(snapshot, settings.allow)]
+
+    last = findings(final)
+    at_tip = set(map(_identity, last))
+    # A later commit can mend the form of a file, but not take back what was in it.
+    result = [
+        item
+        for item in _first_seen(history.changes(commits), findings)
+        if item.rule not in SPANNING and item.rule != rules.OVER_CAP.name
+        if _identity(item) in at_tip or item.is_unsafe or item.message == files.TOO_LARGE
+    ]
+    # A commit's own files do not show these, so follow the files that each one rests on.
+    if paths := {path for item in last if item.rule in SPANNING for path in grounds(item, final)}:
+        steps = history.steps(sorted(paths) if len(paths) < _MOST_PATHS else [HOME], tip, known)
+        found = _first_seen(steps, findings)
+        result += [item for item in found if item.rule in SPANNING and _identity(item) in at_tip]
+    order: dict[str | None, int] = {commit: at for at, commit in enumerate(commits)}
+    result = [_advised(item) for item in sorted(result, key=lambda item: order[item.commit])]
+    for item in last:
+        if item.rule == rules.OVER_CAP.name:
+            grew = _grew_past(item.file, history.steps([item.file], tip, known), settings.max_lines)
+            result.append(item if grew else _excused(item))
+    return result
+
+
+def _first_seen(
+    steps: Iterable[Step], findings: Callable[[Snapshot], list[Finding]]
+) -> Iterator[Finding]:
+    """Each finding that a commit has and its parents lack, marked with the first such commit."""
+    seen: set[tuple[str, str]] = set()
+    for commit, after, parents in steps:
+        if new := [item for item in findings(after) if _identity(item) not in seen]:
+            old = {_identity(item) for parent in parents for item in findings(parent)}
+            new = [item._replace(commit=commit) for item in new if _identity(item) not in old]
+            seen.update(map(_identity, new))
+            yield from new
+
+
+def _identity(item: Finding) -> tuple[str, str]:
+    return item.file, item.fingerprint
+
+
+def _despite_damage(snapshot: Snapshot, allow: frozenset[str]) -> Iterator[Finding]:
+    """A file in the wrong encoding may be mended later, but a secret in it stays in history."""
+    for name, data in snapshot.files.items():
+        if isinstance(data, bytes) and not is_text(data):
+            found = Screen(allow).in_document(snapshot.document(name))
+            yield from (item for item in found if item.is_unsafe)
+
+
+def _advised(item: Finding) -> Finding:
+    message = f"added in {item.commit:.10}: {item.message}"
+    if item.is_unsafe:
+        is_secret = RULES[item.rule].family == "secret"
+        remedy = "rotate it, and rewrite that commit" if is_secret else "rewrite that commit"
+        message += ". " + _STAYS_IN_HISTORY.format(remedy)
+    return item._replace(message=message)
+
+
+def _grew_past(file: str, steps: Iterable[Step], cap: int) -> bool:
+    """Whether these commits grew the file on balance, and one did so while it was too long."""
+    growth = [(_growth(file, after, parents), after) for _, after, parents in steps]
+    past = any(lines > 0 and after.document(file).line_count > cap for lines, after in growth)
+    return past and sum(lines for lines, _ in growth) > 0
+
+
+def _growth(file: str, after: Snapshot, parents: list[Snapshot]) -> int:
+    """The lines that a commit itself added. What a merge brings together is not its own."""
+    document = after.document(file)
+    earlier = [parent.document(file) for parent in parents]
+    excess = document.line_count - sum(parent.line_count for parent in earlier)
+    if len(parents) < 2:
+        return excess
+    inherited = {entry.key for parent in earlier for entry in parent.entries}
+    own = sum(
+        entry.text.count("\n") + 1 for entry in document.entries if entry.key not in inherited
+    )
+    return max(own, excess - len(parents))
+
+
+def _excused(item: Finding) -> Finding:
+    return item._replace(level="warning", message=f"not grown by this change: {item.message}")
+
+
+def repository(checkout: Checkout, *, may_fetch: bool = True) -> Git:
+    if not checkout.in_git:
+        raise Refused(f"{checkout.root} is not a git repository")
+    return Git(checkout, may_fetch=may_fetch)
+
+
+def commit_named(git: Git, revision: str) -> str:
+    if commit := git.commit(revision):
+        return commit
+    if git.is_shallow():
+        raise Refused(f"this shallow clone does not have {revision}; {_UNSHALLOW}")
+    raise Refused(f"this clone has no commit called {revision}; check the name, or fetch it")
+
+
+def merge_base(git: Git, base: str) -> str:
+    if commit := git.merge_base(commit_named(git, base), commit_named(git, "HEAD")):
+        return commit
+    if git.is_shallow():
+        raise Refused(f"this shallow clone stops short of where HEAD left {base}; {_UNSHALLOW}")
+    raise Refused(f"HEAD and {base} have no common ancestor; name another base")

@@ -1,0 +1,52 @@
+"""Whether the files beside the store are well formed, and what they refer to is there."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from memkit.base.checkout import TASKS
+from memkit.base.errors import Unreadable
+from memkit.base.text import BOM
+from memkit.guard import rules
+from memkit.guard.findings import Finding, finding
+from memkit.guard.screen import redacted
+from memkit.learning import outcomes, skills
+from memkit.ledger.entry import Entry
+from memkit.tasks import graph, task
+
+_task = lru_cache(8192)(task.parse)
+
+
+def findings(texts: dict[str, str], entries: dict[str, Entry]) -> Iterator[Finding]:
+    tasks: dict[str, task.Task] = {}
+    for name, text in texts.items():
+        try:
+            if name.startswith(f"{TASKS}/") and name.endswith(".md"):
+                found = _task(text, name)
+                tasks[found.id] = found
+            elif name.endswith("/SKILL.md"):
+                yield from _provenance(skills.parse(text, name), entries)
+            elif "/outcomes/" in name:
+                outcomes.parse(text.removeprefix(BOM), name)
+        except Unreadable as error:
+            yield finding(rules.MALFORMED, name, error.line, error.cause)
+    for cycle in graph.cycles(tasks):
+        message = f"{graph.spelled(cycle)}; {rules.TASK_CYCLE.advice}"
+        yield finding(rules.TASK_CYCLE, task.file_of(cycle[0]), 1, message)
+    for found in tasks.values():
+        for name in (name for name in found.needs if task.file_of(name) not in texts):
+            message = f"{name} is not there; run `memkit task depend {found.id} {name} --remove`"
+            yield finding(rules.MISSING_DEPENDENCY, found.file, 1, message, name)
+
+
+def needed_files(text: str, name: str) -> list[str]:
+    return [task.file_of(needed) for needed in _task(text, name).needs]
+
+
+def _provenance(skill: skills.Skill, entries: dict[str, Entry]) -> Iterator[Finding]:
+    for name in skill.supporting_experience_ids:
+        if name not in entries and not name.endswith(skills.REMOVED):
+            message = f"no entry has the id {redacted(name)}; {rules.DANGLING.advice}"
+            yield finding(rules.DANGLING, skill.file, 1, message, name)
+        elif name in entries and entries[name].evidence == "none":
+            message = f"{name} is no longer verified; check it with `note --update {name} --check`"
+            yield finding(rules.DANGLING, skill.file, 1, message, name)

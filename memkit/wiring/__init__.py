@@ -1,1 +1,0 @@
-"""Connecting memkit to a user's repository, in ways that can be previewed, repeated and undone."""
