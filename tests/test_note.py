@@ -94,7 +94,7 @@ def test_a_refusal_or_a_dry_run_creates_nothing(repo):
 def test_oversized_input_is_not_read_to_its_end(repo):
     command = [*MEMKIT, "note", "gotchas"]
     with subprocess.Popen(command, cwd=repo.root, stdin=subprocess.PIPE, bufsize=0) as process:
-        process.stdin.write(b"x" * 17000)
+        process.stdin.write(b"x" * 33000)
         assert process.wait(timeout=60) == 1
 
 

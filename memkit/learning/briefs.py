@@ -82,7 +82,7 @@ def _prepare(checkout: Checkout, request: Request) -> _Findings:
     ):
         strategy = "memory_first"
     cards = [*map(_skill_card, skills), *map(_entry_card, entries)]
-    extra = found.total - len(hits) - reader.withheld
+    extra = found.total - len(hits) - len(found.withheld)
     brief = _fitted(cards, strategy, limit, whole=detail == "full", extra=extra)
     usage.record(checkout, (card["id"] for card in brief["evidence"]))
     return _Findings(skills, {"strategy": strategy, "brief": brief, "warnings": reader.warnings})

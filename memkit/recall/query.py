@@ -128,7 +128,7 @@ def select(
                 break
         hits.append(hit)
     usage.record(reader.checkout, (hit.entry.id for hit in hits))
-    omitted = found.total - len(hits) - reader.withheld
+    omitted = found.total - len(hits) - len(found.withheld)
     return Recalled(hits, omitted, reader.withheld, [])
 
 

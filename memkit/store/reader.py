@@ -33,9 +33,15 @@ class Matches(Generic[M]):
         self._admits = admits
         #: Those that will be withheld count too.
         self.total = len(ranked)
+        #: Those that the guard has kept back so far.
+        self.withheld: set[Entry] = set()
 
     def __iter__(self) -> Iterator[M]:
-        return (match for match in self._ranked if self._admits(match.entry))
+        for match in self._ranked:
+            if self._admits(match.entry):
+                yield match
+            else:
+                self.withheld.add(match.entry)
 
 
 class Size(NamedTuple):
