@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from memkit.ledger.merge import merge
-from tests import histories
+from tests.merge import histories
 from tests.support import GOTCHAS, Repo
 
 OUTCOMES = ("right", "real conflict", "needless conflict", "wrong")

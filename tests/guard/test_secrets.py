@@ -18,7 +18,7 @@ HUMAN = "Marmo" + "set42!"
 BLOCK = "-----BEGIN RSA " + "PRIVATE KEY-----"
 BASIC = base64.b64encode(f"deploy:{PASSWORD}".encode()).decode()
 ALPHABET = string.ascii_letters + string.digits + string.punctuation + " "
-SHAPES = Path(__file__).parent / "data" / "secrets"
+SHAPES = Path(__file__).parent / "shapes"
 GAPS = {
     "a": string.ascii_letters + string.digits,
     "u": string.ascii_letters + string.digits + "-_",
