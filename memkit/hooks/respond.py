@@ -16,7 +16,7 @@ from memkit.base.text import printable
 from memkit.hooks import policy
 from memkit.hooks.conversation import Conversation, digest
 from memkit.hosts.adapters import Adapter
-from memkit.hosts.events import BEFORE, COMPACT, PROMPT, START, STOP, Event, Reply
+from memkit.hosts.events import BEFORE, COMPACT, FAILED, PROMPT, START, STOP, Event, Reply
 
 if TYPE_CHECKING:
     from memkit.store.reader import Reader
@@ -75,7 +75,7 @@ class Responder:
         if moment == PROMPT:
             return self._prompt_topics()
         about_the_call = self._call_topics() if moment in self.adapter.looks_at_calls else []
-        return [*self._entries_for(self.event.text), *about_the_call]
+        return [*self._entries_for(self.event.text if moment == FAILED else ""), *about_the_call]
 
     def _prompt_topics(self) -> list[str]:
         text, earlier = self.event.text, self.conversation.values("prompt")

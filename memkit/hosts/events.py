@@ -34,6 +34,8 @@ class Call(NamedTuple):
     folder: str = ""
     #: The files that it changes, as far as its arguments tell.
     edits: tuple[str, ...] = ()
+    #: The lines that it adds to them.
+    written: str = ""
 
 
 class Event(NamedTuple):
@@ -41,7 +43,7 @@ class Event(NamedTuple):
     conversation: str
     cwd: str
     call: Call = Call()
-    #: The prompt, or the error.
+    #: The prompt, or what a shell command printed.
     text: str = ""
     #: At STOP: the agent is already answering a reminder.
     is_repeat: bool = False
