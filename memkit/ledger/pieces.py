@@ -117,7 +117,10 @@ class _Side:
         self._entries.guess((n for n, at in enumerate(spots) if at in contested), warily=True)
         self._entries.guess(range(len(spots)), warily=False)
         self._take_entries()
-        self._pair_titles(flow for flow, _ in self._flows().most_common() if flow[0] not in joined)
+        flows = [flow for flow, _ in self._flows().most_common() if flow[0] not in joined]
+        # A title is likelier to have been reworded than to have come or gone.
+        flows.sort(key=lambda flow: not (self.old[flow[0]].text and self.new[flow[1]].text))
+        self._pair_titles(flows)
         taken = set(self.origins.values())
         places = _places(self.old, {at: at for at in taken})
         vanished = {place: at for at, place in places.items() if at in contested}

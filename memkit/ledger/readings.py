@@ -73,11 +73,14 @@ def _is_reordered(base: Row, side: Row) -> bool:
 
 
 def _is_torn(base: Row, ours: Row, theirs: Row) -> bool:
-    """Whether both brought a piece in, at two places, and theirs arranged more around it."""
-    old, shared = set(base), set(ours).intersection(theirs)
+    """Whether both brought a piece in, and its place by ours may upset what theirs arranged."""
+    shared = set(ours).intersection(theirs)
+    brought = shared.difference(base)
+    if brought and _is_reordered(base, theirs):
+        return True
     mine, other = ([name for name in row if name in shared] for row in (ours, theirs))
-    return (len(other) < len(theirs) or _is_reordered(base, theirs)) and any(
-        name != rival and name not in old for name, rival in zip(mine, other, strict=True)
+    return len(other) < len(theirs) and any(
+        name != rival and name in brought for name, rival in zip(mine, other, strict=True)
     )
 
 

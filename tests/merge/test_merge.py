@@ -285,9 +285,10 @@ def test_what_the_text_leaves_open_is_a_conflict(base, ours, theirs, taking_ours
         assert [result.split() for result in taken] == [outline(c).split() for c in choices]
 
 
-def test_a_section_does_not_follow_entries_to_the_untitled_top():
-    versions = map(outline, ("db A web B", "db A web B ops C", "B db A"))
-    assert merged(*versions) == (outline("B db A ops C"), [])
+@pytest.mark.parametrize(("base", "theirs"), [("db A web B", "B db A"), ("db A B", "B sql A")])
+def test_a_section_does_not_follow_entries_to_the_untitled_top(base, theirs):
+    versions = map(outline, (base, f"{base} ops C", theirs))
+    assert merged(*versions) == (outline(f"{theirs} ops C"), [])
 
 
 GCC = entry("Use gcc 13", "Older ones miscompile.", "gcc", "PR #9", day=30)
@@ -328,6 +329,12 @@ def test_of_two_likely_rewrites_the_one_in_place_is_taken():
     twin = entry("Cache the toolchain", "Downloads are slow.", "gcc", "PR #9", day=30)
     result = merged(joined(A, GCC), joined(A, GCC, B), joined(twin, A, REWRITTEN))
     assert result == (joined(twin, A, REWRITTEN, B), [])
+
+
+def test_an_entry_that_both_brought_in_does_not_upset_a_new_order():
+    text = merged(*map(outline, ("A B", "A B C", "B A C"))).text
+    (block,) = blocks(text)
+    assert settled(text, block, block.theirs) == outline("B A C")
 
 
 def test_two_entries_that_get_one_title_are_a_disagreement():
