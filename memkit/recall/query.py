@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from memkit.base.checkout import HOME, Checkout
 from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.text import listed, printable, tokens
 from memkit.drift.absent import absent
-from memkit.ledger.entry import RESERVED, Entry, fold
+from memkit.ledger.entry import RESERVED, Entry, EntryJson, fold
 from memkit.recall.closeness import closeness
 from memkit.store import usage
 from memkit.store.reader import DATA_LABEL, Matches, Reader
@@ -38,6 +38,17 @@ class Question(NamedTuple):
     scopes: tuple[str, ...] | None = None
 
 
+class HitJson(EntryJson):
+    score: float
+    source_gone: list[str]
+
+
+class RecalledJson(TypedDict):
+    hits: list[HitJson]
+    omitted: int
+    withheld: int
+
+
 class Hit(NamedTuple):
     entry: Entry
     score: float
@@ -56,9 +67,9 @@ class Hit(NamedTuple):
         rows = (f"[{self.entry.id}] {self.entry.place}", self.entry.text.rstrip(), self.caveat)
         return printable("\n".join(filter(None, rows)))
 
-    def as_json(self) -> dict[str, Any]:
-        added = {"score": round(self.score, 3), "source_gone": list(self.source_gone)}
-        return self.entry.as_json() | added
+    def as_json(self) -> HitJson:
+        gone = list(self.source_gone)
+        return {**self.entry.as_json(), "score": round(self.score, 3), "source_gone": gone}
 
 
 class Recalled(NamedTuple):
@@ -72,7 +83,7 @@ class Recalled(NamedTuple):
     def as_text(self) -> str:
         return "\n\n".join([DATA_LABEL, *(hit.as_text() for hit in self.hits)]) + "\n"
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> RecalledJson:
         hits = [hit.as_json() for hit in self.hits]
         return {"hits": hits, "omitted": self.omitted, "withheld": self.withheld}
 
