@@ -83,13 +83,13 @@ _CAMEL = {"sessionStart": START, "preToolUse": BEFORE, "postToolUse": AFTER, "pr
 
 ADAPTERS = {
     "claude": Adapter(
-        _COMMON | {"PostToolUseFailure": FAILED},
-        (START, COMPACT, PROMPT, BEFORE, FAILED),
+        _COMMON | {"PostToolUse": AFTER, "PostToolUseFailure": FAILED},
+        (START, COMPACT, PROMPT, BEFORE, AFTER, FAILED),
         _claude,
         can_ask=True,
     ),
     "codex": Adapter(
-        _COMMON | {"PostToolUse": AFTER}, (START, COMPACT, PROMPT, BEFORE, FAILED), _claude
+        _COMMON | {"PostToolUse": AFTER}, (START, COMPACT, PROMPT, BEFORE, AFTER, FAILED), _claude
     ),
     # PreCompress is left out: it fires before every request, with or without compaction.
     "gemini": Adapter(

@@ -54,4 +54,5 @@ def handler(host: str, event: str) -> dict[str, Any]:
         return {"matcher": ".*", "hooks": [flat]} if is_about_a_tool else flat
     timeout = _SECONDS * 1000 if host == "gemini" else _SECONDS
     nested = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
-    return {"matcher": ".*", **nested} if is_about_a_tool else nested
+    matcher = "Bash|PowerShell" if (host, event) == ("claude", "PostToolUse") else ".*"
+    return {"matcher": matcher, **nested} if is_about_a_tool else nested

@@ -48,11 +48,14 @@ def setup(
 
 def checks(checkout: Checkout) -> Iterator[Check]:
     for host in LAYOUTS:
-        is_set_up, is_current = _is_set_up(checkout, host), False
+        is_set_up, stale = _is_set_up(checkout, host), {"everything"}
         with suppress(Refused):
-            is_current = is_set_up and not setup(checkout, host, dry_run=True).changes
-        name = f"{host} hooks, skill and instructions"
-        yield Check(name, is_current, f"memkit setup {host}", optional=not is_set_up)
+            if is_set_up:
+                stale = {change.what for change in setup(checkout, host, dry_run=True).changes}
+        name, fix = f"{host} hooks, skill and instructions", f"memkit setup {host}"
+        yield Check(name, stale <= {"hooks"}, fix, optional=not is_set_up)
+        if "hooks" in stale:
+            yield Check(f"current {host} hooks", False, fix, optional=True)
 
 
 def _is_set_up(checkout: Checkout, host: str) -> bool:
