@@ -127,7 +127,16 @@ class _Side:
         for at, place in _places(self.new, self.origins).items():
             if place in vanished:
                 self.origins[at] = vanished.pop(place)
-        self.guesses = self.origins.keys() - sure
+        self.guesses = (self.origins.keys() - sure).union(self._rewritten_elsewhere())
+
+    def _rewritten_elsewhere(self) -> Iterator[int]:
+        """Entries with a new title and Why, whose place is no proof: it is in another section."""
+        was, now = _titles_over(self.old), _titles_over(self.new)
+        for at, origin in self.origins.items():
+            old, new = self.old[origin].entry, self.new[at].entry
+            is_rewritten = old and new and old.key[1] != new.key[1] and old.why != new.why
+            if is_rewritten and self.origins.get(now[at]) != was[origin]:
+                yield at
 
     def _take_entries(self) -> None:
         old, new = self._spots

@@ -60,7 +60,9 @@ class Readings:
     def _with_guesses_as_new(self, side: int, rows: list[Row]) -> Row | None:
         """What may be a new entry would not follow the old one's move."""
         guesses = {name for name in rows[side] if self.versions[side][name].is_guess}
-        if not guesses or not _is_reordered(rows[0], rows[3 - side]):
+        base, opposite = rows[0], rows[3 - side]
+        is_brought = guesses.intersection(opposite).difference(base)
+        if not guesses or not (is_brought or _is_reordered(base, opposite)):
             return None
         apart = [[name for name in row if name not in guesses] for row in rows]
         apart[side] = rows[side]

@@ -325,6 +325,18 @@ def test_a_move_does_not_carry_what_may_be_another_lesson():
     assert (block.ours, block.theirs) == (joined(A, REWRITTEN), joined(REWRITTEN, A))
 
 
+def test_a_move_to_another_section_does_not_carry_it_either():
+    base = joined("# db\n", A, B, "# web\n", C, GCC)
+    moved = joined("# db\n", A, GCC, B, "# web\n", C)
+    assert merged(base, moved, joined("# db\n", A, B, REWRITTEN, "# web\n", C)).conflicts
+
+
+def test_a_rewrite_in_another_section_does_not_take_an_edit():
+    base = joined("# db\n", A, GCC, B)
+    ours = joined("# db\n", A, "# web\n", REWRITTEN, B)
+    assert merged(base, ours, base.replace("#9", "#10")).conflicts
+
+
 def test_of_two_likely_rewrites_the_one_in_place_is_taken():
     twin = entry("Cache the toolchain", "Downloads are slow.", "gcc", "PR #9", day=30)
     result = merged(joined(A, GCC), joined(A, GCC, B), joined(twin, A, REWRITTEN))
