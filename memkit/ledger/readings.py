@@ -4,6 +4,7 @@ A file does not say whether an entry was moved or a title was, so a merge must n
 """
 
 from collections.abc import Collection, Hashable, Sequence
+from itertools import takewhile
 
 from memkit.ledger import order
 from memkit.ledger.pieces import Pieces
@@ -87,14 +88,29 @@ def _is_torn(base: Row, ours: Row, theirs: Row) -> bool:
 
 
 def is_title_in_doubt(versions: Sequence[Pieces], name: Hashable) -> bool:
-    """Whether one side put something under a title that the other may have replaced.
+    """Whether one side's new title may be another section's, and the other side's change matters.
 
-    A title that came or went while its entries changed too may belong to another section, which
-    some of them were moved to.
+    A title that came or went while its entries changed too may head a section that some of them
+    were moved to. A title that is only a guess may head a new one.
     """
-    titles = [version[name].text for version in versions if name in version]
-    if len(titles) < 3 or all(titles) or titles[1] == titles[2]:
+    if any(name not in version for version in versions):
         return False
-    old, *sides = ({n for n, p in v.items() if p.section == name} for v in versions)
-    retitled, other = reversed(sides) if titles[0] == titles[1] else sides
-    return bool(old and retitled != old and other - old - retitled)
+    base, ours, theirs = versions
+    if ours[name].text == theirs[name].text:
+        return False
+    retitled, other = (theirs, ours) if base[name].text == ours[name].text else (ours, theirs)
+    if retitled[name].is_guess and _ahead(name, base, other) != _ahead(name, other, base):
+        return True
+    if base[name].text and retitled[name].text:
+        return False
+    old, new, joined = (
+        {member for member, piece in version.items() if piece.section == name}
+        for version in (base, retitled, other)
+    )
+    return bool(old and new != old and joined - old - new)
+
+
+def _ahead(name: Hashable, version: Pieces, other: Pieces) -> set[Hashable]:
+    """The titles that stand before one, of those that both versions have."""
+    earlier = takewhile(lambda title: title != name, version)
+    return {title for title in earlier if version[title].is_title and title in other}

@@ -337,6 +337,12 @@ def test_a_rewrite_in_another_section_does_not_take_an_edit():
     assert merged(base, ours, base.replace("#9", "#10")).conflicts
 
 
+def test_a_section_that_may_be_new_does_not_follow_an_old_one_in_silence():
+    db, ui, web = outline("db A B"), outline("ui C D"), joined("# web\n", GCC)
+    result = merged(joined(db, ui, web), joined(db, ui, "# ops\n", REWRITTEN), joined(db, web, ui))
+    assert [(block.ours, block.theirs) for block in result.conflicts] == [("# ops\n", "# web\n")]
+
+
 def test_of_two_likely_rewrites_the_one_in_place_is_taken():
     twin = entry("Cache the toolchain", "Downloads are slow.", "gcc", "PR #9", day=30)
     result = merged(joined(A, GCC), joined(A, GCC, B), joined(twin, A, REWRITTEN))
