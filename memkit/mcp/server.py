@@ -91,7 +91,7 @@ def _offer_memory(server: Server, checkout: Checkout) -> None:
         found = memory.recall(
             query, files=files, kind=kind, limit=limit, strict=strict, budget=budget, scope=scope
         )
-        return results.Hits(**found.as_json(), warnings=found.warnings)
+        return results.Hits.model_validate({**found.as_json(), "warnings": found.warnings})
 
     @server.offer(writes=True)
     def note(
