@@ -15,11 +15,11 @@ from memkit.learning.requests import Json
 from memkit.ledger.entry import Entry
 from memkit.note.submission import Submission
 from memkit.note.write import Note
-from memkit.prune.candidates import Candidate, propose
+from memkit.prune.candidates import Candidate
 from memkit.prune.decisions import Pruned, by_name
-from memkit.prune.spares import Spare
+from memkit.prune.survey import survey
 from memkit.recall.query import Question, Recalled, recall, seen_from
-from memkit.reports.stats import stats
+from memkit.reports.stats import StatsJson, stats
 from memkit.store.reader import Reader
 from memkit.tasks.board import Board
 from memkit.tasks.state import State
@@ -104,9 +104,9 @@ class Memory:
         """What this branch has changed in memory since it left `base`."""
         return review(self._checkout, base)
 
-    def prune_candidates(self) -> list[Candidate | Spare]:
+    def prune_candidates(self) -> list[Candidate]:
         """What a person might remove. Nothing changes."""
-        return propose(self._checkout).everything
+        return survey(self._checkout).candidates
 
     def prune(self, *, remove: Sequence[str] = (), keep: Sequence[str] = ()) -> list[Pruned]:
         """Carry out a person's decisions on the named entries."""
@@ -138,7 +138,7 @@ class Memory:
         """The outcomes of one plan, or of all work."""
         return reflection.plan_history(self._checkout, plan_id)
 
-    def stats(self) -> Json:
+    def stats(self) -> StatsJson:
         """How full the store is, and what this clone uses."""
         return stats(self._checkout)
 

@@ -4,11 +4,11 @@ from memkit.base import tracking
 from memkit.base.checkout import Checkout
 from memkit.base.text import count
 from memkit.cli import completion, options, output
-from memkit.prune import decisions as prune
-from memkit.prune.candidates import Candidate, propose
-from memkit.prune.spares import Spare
+from memkit.prune.candidates import Candidate, EntryCandidate
+from memkit.prune.decisions import Decision, Pruned, by_name, decide
+from memkit.prune.survey import survey
 
-_WOULD = {"removed": "would remove", "kept": "would keep"}
+_WOULD = {Decision.REMOVE: "would remove", Decision.KEEP: "would keep"}
 
 
 @click.command(
@@ -38,26 +38,26 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
     """
     checkout = options.checkout()
     if remove or keep:
-        done = prune.by_name(checkout, remove, keep, dry_run=dry_run)
+        done = by_name(checkout, remove, keep, dry_run=dry_run)
         if as_json:
             output.warnings(text for item in done for text in item.warnings)
             output.as_json({"decisions": [item.as_json() for item in done], "dry_run": dry_run})
         else:
             _report(done, dry_run)
         return
-    proposal = propose(checkout)
-    output.warnings([*tracking.hidden_warnings(checkout), *proposal.warnings])
+    found = survey(checkout)
+    output.warnings([*tracking.hidden_warnings(checkout), *found.warnings])
     if as_json:
-        output.as_json(proposal.as_json())
-    elif not proposal.everything:
+        output.as_json(found.as_json())
+    elif not found.candidates:
         output.message("nothing to prune")
     elif dry_run or not options.on_terminal():
-        _list(proposal.everything)
+        _list(found.candidates)
     else:
-        _interview(checkout, proposal.everything)
+        _interview(checkout, found.candidates)
 
 
-def _list(candidates: list[Candidate | Spare]) -> None:
+def _list(candidates: list[Candidate]) -> None:
     for item in candidates:
         output.result(f"{item.id}  {item.reason}  {item.title}")
         output.result(f"          {item.detail}", dim=True)
@@ -67,25 +67,25 @@ def _list(candidates: list[Candidate | Spare]) -> None:
     )
 
 
-def _interview(checkout: Checkout, candidates: list[Candidate | Spare]) -> None:
+def _interview(checkout: Checkout, candidates: list[Candidate]) -> None:
     for number, item in enumerate(candidates, 1):
         output.result(f"\n{number} of {len(candidates)}, {item.reason}: {item.detail}", fg="yellow")
-        if isinstance(item, Spare):
+        if not isinstance(item, EntryCandidate):
             output.result(f"[{item.id}] {item.file} {item.title}")
         elif item.withheld:
             output.result(f"[{item.entry.id}] {item.entry.place} {item.title}")
         else:
             output.entry(item.entry)
-        actions: dict[str, prune.Action] = {"remove": "removed", "keep": "kept"}
+        actions = {"remove": Decision.REMOVE, "keep": Decision.KEEP}
         question = "[r]emove, [k]eep, [s]kip or [q]uit"
-        if isinstance(item, Candidate) and item.new_source:
-            actions["point"] = "repointed"
+        if isinstance(item, EntryCandidate) and item.new_source:
+            actions["point"] = Decision.REPOINT
             question = f"re-[p]oint, {question}"
         answer = _choice(question, [*actions, "skip", "quit"])
         if answer == "quit":
             return
         if answer in actions:
-            _report(prune.decide(checkout, [(actions[answer], item)]), dry_run=False)
+            _report(decide(checkout, {item: actions[answer]}), dry_run=False)
 
 
 def _choice(question: str, choices: list[str]) -> str:
@@ -96,11 +96,11 @@ def _choice(question: str, choices: list[str]) -> str:
                 return choice
 
 
-def _report(done: list[prune.Pruned], dry_run: bool) -> None:
+def _report(done: list[Pruned], dry_run: bool) -> None:
     output.warnings(text for item in done for text in item.warnings)
     for item in done:
-        verb = _WOULD[item.action] if dry_run else item.action
-        where = "from" if item.action == "removed" else "in"
+        verb = _WOULD[item.decision] if dry_run else item.action
+        where = "from" if item.decision is Decision.REMOVE else "in"
         output.result(f"{verb} {item.id} {where} {item.file}")
         if item.saved_to and not dry_run:
             output.message(f"git does not hold its text, so that is saved in {item.saved_to}")

@@ -9,8 +9,15 @@ from memkit.reports.stats import stats
 def command(as_json: bool) -> None:
     """Show how full the store is, and what this clone uses."""
     found = stats(options.checkout())
-    output.table(found, "files", "{file}: {lines} of {max_lines} lines", as_json)
-    for key, row in (("entries", "{id}  {title}"), ("skills", "{id} ({health})")):
-        if found[key] and not as_json:
-            output.result(f"\nshown  {key}", bold=True)
-            output.table({key: found[key]}, key, "{shown:5}  " + row, as_json)
+    output.warnings(found["warnings"])
+    if as_json:
+        output.as_json(found)
+        return
+    for size in found["files"]:
+        output.result(f"{size['file']}: {size['lines']} of {size['max_lines']} lines")
+    entries = [f"{e['shown']:5}  {e['id']}  {e['title']}".rstrip() for e in found["entries"]]
+    skills = [f"{s['shown']:5}  {s['id']} ({s['health']})" for s in found["skills"]]
+    for heading, rows in (("entries", entries), ("skills", skills)):
+        if rows:
+            output.result(f"\nshown  {heading}", bold=True)
+            output.result("\n".join(rows))

@@ -1,15 +1,28 @@
-from typing import Any
-
 import click
 
-from memkit.cli import findings, options, output
+from memkit.cli import options, output
+from memkit.reports import findings
 from memkit.validate import gates
+from memkit.validate.examine import Report
 
-_FORMATS = {
-    "text": findings.print_text,
-    "github": findings.print_annotations,
-    "sarif": findings.print_sarif,
-}
+
+def print_text(report: Report) -> None:
+    for item in report.findings:
+        output.result(findings.line(item), fg="red" if item.level == "error" else "yellow")
+    output.message(findings.tally(report))
+
+
+def print_annotations(report: Report) -> None:
+    for item in report.findings:
+        output.result(findings.annotation(item))
+    output.message(findings.tally(report))
+
+
+def _print_sarif(report: Report) -> None:
+    output.as_json(findings.sarif(report))
+
+
+_FORMATS = {"text": print_text, "github": print_annotations, "sarif": _print_sarif}
 
 
 @click.command(
@@ -22,9 +35,13 @@ _FORMATS = {
 @click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 @click.option("--format", "form", type=click.Choice(list(_FORMATS)), default="text", help="Output.")
 @options.json_flag
-def command(form: str, as_json: bool, **scope: Any) -> None:
+def command(
+    memory_only: bool, staged: bool, commits: str | None, strict: bool, form: str, as_json: bool
+) -> None:
     """Fail on secrets, injection and damage in what is stored."""
-    report = gates.check(options.checkout(), **scope)
+    report = gates.check(
+        options.checkout(), memory_only=memory_only, staged=staged, commits=commits, strict=strict
+    )
     if as_json:
         output.as_json(report.as_json())
     else:

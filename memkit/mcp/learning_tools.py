@@ -85,7 +85,7 @@ def offer_work(server: "Server", memory: Memory) -> None:
     @server.offer()
     def stats() -> results.Result:
         """How full the store is, and what this clone uses."""
-        return results.Result(**memory.stats())
+        return results.Result.model_validate(memory.stats())
 
 
 def offer_skills(server: "Server", memory: Memory) -> None:

@@ -118,10 +118,12 @@ def _offer_memory(server: Server, checkout: Checkout) -> None:
     @server.offer()
     def validate(strict: bool = False) -> results.Report:
         """Check what is stored for secrets, injection and damage."""
-        return results.Report(**memory.validate(strict=strict).as_json())
+        return results.Report.model_validate(memory.validate(strict=strict).as_json())
 
     @server.offer()
     def prune_candidates() -> results.Candidates:
         """Entries that a person might remove, with reasons. Only a person can remove them."""
-        found = [results.Candidate(**item.as_json()) for item in memory.prune_candidates()]
+        found = [
+            results.Candidate.model_validate(item.as_json()) for item in memory.prune_candidates()
+        ]
         return results.Candidates(candidates=found)

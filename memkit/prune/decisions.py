@@ -1,9 +1,10 @@
-"""Carrying out what a person decided about an entry."""
+"""Carrying out what a person decided about each candidate."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from enum import StrEnum
+from typing import NamedTuple, TypedDict
 
 from memkit.base import tracking
 from memkit.base.checkout import Checkout
@@ -11,29 +12,45 @@ from memkit.base.errors import Refused
 from memkit.base.settings import Settings
 from memkit.base.text import listed
 from memkit.base.transaction import Draft, transact
+from memkit.guard.screen import Screen
 from memkit.learning import skills
 from memkit.ledger import edit
 from memkit.ledger.entry import SOURCE, Document, Entry, find, fold
-from memkit.prune import candidates, kept, spares
-from memkit.prune.candidates import Candidate
-from memkit.prune.spares import Spare
+from memkit.prune import kept, tasks_and_skills
+from memkit.prune.candidates import Candidate, EntryCandidate, Reason, digest_of, of_entry
+from memkit.prune.survey import survey
+from memkit.prune.tasks_and_skills import SkillCandidate, TaskCandidate
 from memkit.store import faults
 from memkit.store.rescue import Rescuer
 from memkit.store.stores import ROOT
 
-Action = Literal["removed", "kept", "repointed"]
-Decision = tuple[Action, Candidate | Spare]
+
+class Decision(StrEnum):
+    REMOVE = "removed"
+    KEEP = "kept"
+    REPOINT = "repointed"
+
+
+class PrunedJson(TypedDict):
+    action: str
+    id: str
+    file: str
+    saved_to: str | None
 
 
 class Pruned(NamedTuple):
-    action: Action
+    decision: Decision
     id: str
     file: str
     #: Where the text of a removed entry was saved, if git does not hold it.
     saved_to: str | None = None
     warnings: tuple[str, ...] = ()
 
-    def as_json(self) -> dict[str, Any]:
+    @property
+    def action(self) -> str:
+        return self.decision.value
+
+    def as_json(self) -> PrunedJson:
         return {"action": self.action, "id": self.id, "file": self.file, "saved_to": self.saved_to}
 
 
@@ -44,39 +61,37 @@ def by_name(
     *,
     dry_run: bool = False,
 ) -> list[Pruned]:
-    """Remove and keep the named entries, whether or not they were proposed."""
+    """Remove and keep what is named, whether or not it was proposed."""
     tracking.require_present(checkout)
-    entries = ROOT.open(Draft(checkout)).entries
-    proposed = (
-        {item.entry: item for item in candidates.propose(checkout).candidates} if keep else {}
-    )
+    entries, screen = ROOT.open(Draft(checkout)).entries, Screen.of(checkout)
+    # Keeping an entry answers the reason for which it is proposed.
+    grounds = {(i.file, i.line): i.ground for i in survey(checkout).candidates} if keep else {}
     by_id = Counter(entry.id for entry in entries)
     exact = {name: entry for entry in entries for name in (entry.id, fold(entry.title))}
 
-    def named(name: str) -> Candidate | Spare:
-        spare, namesake = spares.named(checkout, name), exact.get(fold(name))
-        if spare and namesake:
+    def named(name: str) -> Candidate:
+        other, namesake = tasks_and_skills.named(checkout, name), exact.get(fold(name))
+        if other and namesake:
             raise Refused(
-                f"that is ambiguous: it fits the entry at {namesake.place} and {spare.file};"
+                f"that is ambiguous: it fits the entry at {namesake.place} and {other.file};"
                 " give one of those places"
             )
-        if spare:
-            return spare
+        if other:
+            return other
         entry = exact[name] if by_id[name] == 1 else find(entries, name)
-        return proposed.get(entry) or Candidate(entry, candidates.UNUSED, "")
+        return of_entry(entry, screen, grounds.get((entry.file, entry.line), Reason.UNUSED))
 
-    doomed, spared = dict.fromkeys(map(named, remove)), dict.fromkeys(map(named, keep))
+    doomed = dict.fromkeys(map(named, remove), Decision.REMOVE)
+    spared = dict.fromkeys(map(named, keep), Decision.KEEP)
     for item in doomed.keys() & spared.keys():
         raise Refused(f"{item.id} is given to both --remove and --keep; choose one")
-    decisions: list[Decision] = [("removed", item) for item in doomed]
-    return decide(checkout, [*decisions, *(("kept", item) for item in spared)], dry_run=dry_run)
+    return decide(checkout, doomed | spared, dry_run=dry_run)
 
 
 def decide(
-    checkout: Checkout, decisions: Sequence[Decision], *, dry_run: bool = False
+    checkout: Checkout, decisions: Mapping[Candidate, Decision], *, dry_run: bool = False
 ) -> list[Pruned]:
     """Apply all of the decisions, or none."""
-
     return transact(checkout, lambda draft: _Pruning(draft).apply(decisions), dry_run=dry_run)
 
 
@@ -88,54 +103,43 @@ class _Pruning:
         self.settings = Settings.load(draft.checkout)
         self.rescuer = Rescuer(draft)
 
-    def apply(self, decisions: Sequence[Decision]) -> list[Pruned]:
-        done = {
-            item: self._on_spare(action, item)
-            for action, item in decisions
-            if isinstance(item, Spare)
-        }
-        on_entries: dict[Candidate, Pruned] = {}
+    def apply(self, decisions: Mapping[Candidate, Decision]) -> list[Pruned]:
+        done: dict[Candidate, Pruned] = {}
+        by_file: dict[str, dict[EntryCandidate, Decision]] = defaultdict(dict)
+        for item, decision in decisions.items():
+            if isinstance(item, EntryCandidate):
+                by_file[item.file][item] = decision
+            elif isinstance(item, TaskCandidate | SkillCandidate):
+                done[item] = self._on_file(item, decision)
         for file, document in ROOT.open(self.draft).documents.items():
-            actions = {
-                i: a for a, i in decisions if isinstance(i, Candidate) and i.entry.file == file
-            }
-            on_entries |= (
-                self._on_entries(faults.unconflicted(document), actions) if actions else {}
-            )
-        return [
-            done[item] if isinstance(item, Spare) else on_entries[item] for _, item in decisions
-        ]
+            if file in by_file:
+                done |= self._on_entries(faults.unconflicted(document), by_file[file])
+        return [done[item] for item in decisions]
 
-    def _on_spare(self, action: Action, spare: Spare) -> Pruned:
-        if action == "kept":
-            spares.keep(self.draft, spare)
-            return Pruned(action, spare.id, spare.file)
-        saved = [self.rescuer.file(file) for file in reversed(spares.remove(self.draft, spare))]
-        return Pruned(
-            action,
-            spare.id,
-            spare.file,
-            next(filter(None, (item.saved_to for item in saved)), None),
-            tuple(warning for item in saved for warning in item.warnings),
-        )
+    def _on_file(self, item: TaskCandidate | SkillCandidate, decision: Decision) -> Pruned:
+        if decision is Decision.KEEP:
+            item.keep(self.draft)
+            return Pruned(decision, item.id, item.file)
+        saved = [self.rescuer.file(file) for file in item.remove(self.draft)]
+        saved_to = next(filter(None, (copy.saved_to for copy in saved)), None)
+        warnings = tuple(warning for copy in saved for warning in copy.warnings)
+        return Pruned(decision, item.id, item.file, saved_to, warnings)
 
     def _on_entries(
-        self, document: Document, actions: dict[Candidate, Action]
+        self, document: Document, decisions: dict[EntryCandidate, Decision]
     ) -> dict[Candidate, Pruned]:
-        by_text = defaultdict(list)
+        by_digest = defaultdict(list)
         for entry in document.entries:
-            by_text[entry.text.rstrip()].append(entry)
-        done, changed = {}, {}
-        for item, action in actions.items():
-            # A decision holds only for the text that the person saw.
-            if not (same := by_text[item.entry.text.rstrip()]):
+            by_digest[digest_of(entry)].append(entry)
+        done: dict[Candidate, Pruned] = {}
+        changed = {}
+        for item, decision in decisions.items():
+            if not (same := by_digest[item.digest]):
                 raise Refused(f"{item.id} has changed since it was shown; run `memkit prune` again")
-            entry = min(same, key=lambda entry: abs(entry.line - item.entry.line))
+            entry = min(same, key=lambda entry: abs(entry.line - item.line))
             same.remove(entry)
-            changed[entry] = _revised(entry, action, item)
-            done[item] = Pruned(action, entry.id, entry.file)
-            if action == "removed":
-                done[item] = self._entry_removal(entry)
+            changed[entry] = revised = _revised(entry, item, decision)
+            done[item] = Pruned(decision, entry.id, entry.file) if revised else self._removal(entry)
         result = edit.revise(document, changed)
         ROOT.save(self.draft, result)
         if result.line_count > max(self.settings.max_lines, document.line_count):
@@ -143,8 +147,9 @@ class _Pruning:
             done[item] = done[item]._replace(warnings=(*done[item].warnings, warning))
         return done
 
-    def _entry_removal(self, entry: Entry) -> Pruned:
-        done = Pruned("removed", entry.id, entry.file, *self.rescuer.text(entry.file, entry.text))
+    def _removal(self, entry: Entry) -> Pruned:
+        saved = self.rescuer.text(entry.file, entry.text)
+        done = Pruned(Decision.REMOVE, entry.id, entry.file, *saved)
         if cited_by := listed(skills.follow(self.draft, entry.id, None)):
             warning = (
                 f"{entry.id} was evidence for the skill {cited_by}, which now marks it removed"
@@ -153,9 +158,9 @@ class _Pruning:
         return done
 
 
-def _revised(entry: Entry, action: Action, candidate: Candidate) -> Entry | None:
-    if action == "kept":
-        return kept.kept(entry, candidate.reason, date.today())
-    if action == "repointed":
-        return edit.with_field(entry, edit.field(SOURCE, candidate.new_source))
+def _revised(entry: Entry, item: EntryCandidate, decision: Decision) -> Entry | None:
+    if decision is Decision.KEEP:
+        return kept.kept(entry, item.reason, date.today())
+    if decision is Decision.REPOINT:
+        return edit.with_field(entry, edit.field(SOURCE, item.new_source))
     return None

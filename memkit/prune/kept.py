@@ -14,10 +14,6 @@ def of(entry: Entry) -> dict[str, date]:
     return {reason: day for spelling, reason in sorted(found) if (day := dates.read(spelling))}
 
 
-def is_quiet(entry: Entry, reason: str, today: date) -> bool:
-    return is_recent(of(entry).get(reason), today)
-
-
 def is_recent(day: date | None, today: date) -> bool:
     """Whether a person's decision to keep something, made on that day, still holds."""
     return day is not None and (today - day).days < QUIET_DAYS

@@ -1,7 +1,7 @@
 """What this clone really uses, and how full the store is."""
 
 from datetime import date
-from typing import Any
+from typing import TypedDict
 
 from memkit.base.checkout import Checkout
 from memkit.learning.library import Library
@@ -9,25 +9,58 @@ from memkit.prune.activity import Activity
 from memkit.store.reader import Reader
 
 
-def stats(checkout: Checkout) -> dict[str, Any]:
+class FileSizeJson(TypedDict):
+    file: str
+    entries: int
+    lines: int
+    max_lines: int
+
+
+class _Use(TypedDict):
+    shown: int
+    last_shown: str | None
+
+
+class EntryUseJson(_Use):
+    id: str
+    kind: str
+    title: str
+
+
+class SkillUseJson(_Use):
+    id: str
+    health: str
+
+
+class StatsJson(TypedDict):
+    files: list[FileSizeJson]
+    entries: list[EntryUseJson]
+    skills: list[SkillUseJson]
+    warnings: list[str]
+
+
+def stats(checkout: Checkout) -> StatsJson:
     reader, activity = Reader(checkout), Activity(checkout, date.today())
 
-    def use(name: str) -> dict[str, Any]:
+    def use(name: str) -> _Use:
         days = activity.days_shown(name)
         return {"shown": len(days), "last_shown": str(max(days)) if days else None}
 
     entries = [
-        {"id": entry.id, "kind": entry.kind, "title": entry.title, **use(entry.id)}
+        EntryUseJson(id=entry.id, kind=entry.kind, title=entry.title, **use(entry.id))
         for entry in reader.entries()
     ]
     library = Library(checkout).list()
     skills = [
-        {"id": skill["id"], "health": skill["health"], **use(skill["id"])}
+        SkillUseJson(id=skill["id"], health=skill["health"], **use(skill["id"]))
         for skill in library["skills"]
     ]
     cap = reader.settings.max_lines
     return {
-        "files": [size._asdict() | {"max_lines": cap} for size in reader.sizes.values()],
+        "files": [
+            {"file": size.file, "entries": size.entries, "lines": size.lines, "max_lines": cap}
+            for size in reader.sizes.values()
+        ],
         "entries": sorted(entries, key=lambda item: -item["shown"]),
         "skills": sorted(skills, key=lambda item: -item["shown"]),
         "warnings": list(dict.fromkeys([*reader.warnings, *library["warnings"]])),

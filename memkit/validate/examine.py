@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from memkit.base.checkout import HOME, MEMORY, SETTINGS, TASKS, Checkout
 from memkit.base.errors import GitFailed, Unreadable
@@ -11,7 +11,7 @@ from memkit.base.git import Git
 from memkit.base.settings import Settings
 from memkit.base.text import decode_loosely, decode_stored, lines
 from memkit.guard import rules
-from memkit.guard.findings import Finding, finding
+from memkit.guard.findings import Finding, FindingJson, finding
 from memkit.guard.screen import WITHHELD, Screen, redacted
 from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
@@ -29,6 +29,11 @@ _scan_page = lru_cache(8192)(Screen.in_page)
 _scan_name = lru_cache(8192)(Screen.findings)
 
 
+class ReportJson(TypedDict):
+    ok: bool
+    findings: list[FindingJson]
+
+
 class Report(NamedTuple):
     findings: list[Finding]
 
@@ -36,7 +41,7 @@ class Report(NamedTuple):
     def ok(self) -> bool:
         return all(item.level != "error" for item in self.findings)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> ReportJson:
         return {"ok": self.ok, "findings": [item.as_json() for item in self.findings]}
 
 
@@ -94,7 +99,7 @@ def examine(
 def grounds(item: Finding, snapshot: Snapshot) -> tuple[str, ...]:
     """The paths that decide a finding of one of the `SPANNING` rules."""
     if item.rule == rules.MISSING_DEPENDENCY.name:
-        from memkit.validate import layers
+        from memkit.validate import layers  # noqa: PLC0415 - only skills and tasks need YAML
 
         text = decode_stored(snapshot.read(item.file) or b"", item.file)
         return item.file, *layers.needed_files(text, item.file)
@@ -111,7 +116,7 @@ def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iter
             yield from _scan_page(Screen(settings.allow), text, name)
             yield from faults.conflicts_in(text, name)
     if texts:
-        from memkit.validate import layers
+        from memkit.validate import layers  # noqa: PLC0415 - only skills and tasks need YAML
 
         yield from layers.findings(texts, {entry.id: entry for entry in entries})
 

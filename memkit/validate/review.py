@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from memkit.base.checkout import HOME, Checkout
 from memkit.base.errors import Refused
 from memkit.base.settings import Settings
-from memkit.guard.findings import Finding
-from memkit.guard.screen import WITHHELD, Screen, redacted
+from memkit.guard.findings import Finding, FindingJson
+from memkit.guard.screen import Screen, redacted
 from memkit.ledger import pairing
-from memkit.ledger.entry import Entry
+from memkit.ledger.entry import Entry, EntryJson
 from memkit.recall.closeness import covered
 from memkit.store.snapshots import History, Snapshot
 from memkit.store.stores import ROOT
@@ -18,28 +18,66 @@ from memkit.validate import gates
 from memkit.validate.examine import examine, report
 
 
-class Item(NamedTuple):
-    """An entry in a review. If the guard flags it, only its id and place are given out."""
+class _Context(TypedDict, total=False):
+    before: "ItemJson"
+    files: list[str]
 
-    entry: Entry
+
+class ShownJson(EntryJson, _Context):
+    pass
+
+
+class WithheldJson(_Context):
+    id: str
+    kind: str
+    file: str
+    line: int
+    title: str
     withheld: bool
+
+
+ItemJson = ShownJson | WithheldJson
+
+
+class ReviewJson(TypedDict):
+    base: str
+    added: list[ItemJson]
+    edited: list[ItemJson]
+    removed: list[ItemJson]
+    findings: list[FindingJson]
+    relevant: list[ItemJson]
+    callouts: list[str]
+
+
+class Item(NamedTuple):
+    #: A stand-in, if the guard flags the entry.
+    entry: Entry
     #: For an edit: the entry as it was.
     before: "Item | None" = None
     #: For a relevant entry: the changed files that it covers.
     files: tuple[str, ...] = ()
 
     @property
-    def text(self) -> str:
-        return f"{WITHHELD}\n" if self.withheld else self.entry.text
+    def withheld(self) -> bool:
+        return bool(self.entry.withheld_id)
 
-    def as_json(self) -> dict[str, Any]:
-        whole: dict[str, Any] = {**self.entry.as_json()}
+    def as_json(self) -> ItemJson:
+        entry = self.entry
+        whole: ItemJson = cast(ShownJson, entry.as_json())
         if self.withheld:
-            whole = {key: whole[key] for key in ("id", "kind", "file", "line")}
-            whole |= {"title": WITHHELD, "withheld": True}
+            whole = WithheldJson(
+                id=entry.id,
+                kind=entry.kind,
+                file=entry.file,
+                line=entry.line,
+                title=entry.title,
+                withheld=True,
+            )
         if self.before:
             whole["before"] = self.before.as_json()
-        return whole | ({"files": list(self.files)} if self.files else {})
+        if self.files:
+            whole["files"] = list(self.files)
+        return whole
 
 
 class Review(NamedTuple):
@@ -52,10 +90,16 @@ class Review(NamedTuple):
     #: Sentences on changed settings, and on memkit's other files.
     callouts: list[str]
 
-    def as_json(self) -> dict[str, Any]:
-        lists = ("added", "edited", "removed", "findings", "relevant")
-        shown = {name: [item.as_json() for item in getattr(self, name)] for name in lists}
-        return {"base": self.base, **shown, "callouts": self.callouts}
+    def as_json(self) -> ReviewJson:
+        return {
+            "base": self.base,
+            "added": [item.as_json() for item in self.added],
+            "edited": [item.as_json() for item in self.edited],
+            "removed": [item.as_json() for item in self.removed],
+            "findings": [item.as_json() for item in self.findings],
+            "relevant": [item.as_json() for item in self.relevant],
+            "callouts": self.callouts,
+        }
 
 
 def review(checkout: Checkout, base: str | None = None) -> Review:
@@ -69,11 +113,7 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
     history = History(git)
     then, now = history.at(fork), history.at(head)
     # A branch cannot show its own flagged text by allowing it.
-    allow = then.settings().allow & now.settings().allow
-
-    def item(entry: Entry) -> Item:
-        return Item(entry, withheld=bool(Screen(allow).hazards(entry)))
-
+    screened = Screen(then.settings().allow & now.settings().allow).entry
     old, new = _entries(then), _entries(now)
     pairs = pairing.pair(old, new)
     origins = {after: old[before] for before, after in pairs.items()}
@@ -81,16 +121,16 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
     shown = cache(redacted)
     return Review(
         base=fork,
-        added=[item(entry) for at, entry in enumerate(new) if at not in origins],
+        added=[Item(screened(entry)) for at, entry in enumerate(new) if at not in origins],
         edited=[
-            item(new[at])._replace(before=item(was))
+            Item(screened(new[at]), before=Item(screened(was)))
             for at, was in sorted(origins.items())
             if (pairing.substance(was), was.file) != (pairing.substance(new[at]), new[at].file)
         ],
-        removed=[item(entry) for at, entry in enumerate(old) if at not in pairs],
+        removed=[Item(screened(entry)) for at, entry in enumerate(old) if at not in pairs],
         findings=report(gates.added(git, head, [fork])).findings,
         relevant=[
-            item(new[at])._replace(files=tuple(map(shown, names)))
+            Item(screened(new[at]), files=tuple(map(shown, names)))
             for at in sorted(origins)
             if (names := covered(checkout, new[at], code))
         ],

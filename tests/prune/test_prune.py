@@ -2,8 +2,17 @@ import pytest
 
 from memkit import Refused
 from memkit.base.checkout import Checkout
-from memkit.prune import decisions as prune
-from tests.support import GOTCHAS, SETTINGS, Repo, days_ago, entry, posix_only
+from memkit.prune.decisions import Decision, decide
+from tests.support import (
+    GOTCHAS,
+    INJECTION,
+    SETTINGS,
+    Repo,
+    days_ago,
+    entry,
+    fake_token,
+    posix_only,
+)
 
 CODE = "def compact():\n    pass\n\n\ndef vacuum_all():\n    pass\n" + "# padding\n" * 20
 
@@ -151,7 +160,34 @@ def test_a_decision_does_not_apply_to_text_that_changed_meanwhile(checkout):
     (seen,) = checkout.memory.prune_candidates()
     checkout.store(entry(why="much improved", day=300))
     with pytest.raises(Refused, match="changed since"):
-        prune.decide(Checkout(checkout.root), [("removed", seen)])
+        decide(Checkout(checkout.root), {seen: Decision.REMOVE})
+
+
+@pytest.mark.parametrize("unsafe", [fake_token(), INJECTION], ids=["secret", "injection"])
+def test_a_flagged_candidate_is_a_stand_in_that_can_still_be_pruned(checkout, unsafe):
+    first, second = (entry(title, unsafe, source="src/db.py") for title in (unsafe, "B"))
+    checkout.store(first, second, entry("C"))
+    checkout.git("mv", "src/db.py", "src/store.py")
+    doomed, spared = found = checkout.memory.prune_candidates()
+    assert unsafe not in repr(found)
+    assert [(item.withheld, item.entry.why, item.line) for item in found] == [
+        (True, "", 1),
+        (True, "", 6),
+    ]
+    decide(Checkout(checkout.root), {doomed: Decision.REMOVE, spared: Decision.KEEP})
+    assert checkout.read() == f"{second}Reviewed: {days_ago(0)} (source-moved)\n\n{entry('C')}"
+    with pytest.raises(Refused, match="changed since"):
+        decide(Checkout(checkout.root), {spared: Decision.REMOVE})
+    checkout.memory.prune(remove=spared.id)
+    assert checkout.read() == entry("C")
+
+
+def test_a_flagged_new_name_for_a_source_is_not_offered(checkout):
+    checkout.store(entry("A", source="src/db.py"))
+    checkout.git("mv", "src/db.py", f"src/{fake_token()}.py")
+    (item,) = checkout.memory.prune_candidates()
+    assert (item.title, item.reason) == ("A", "source-moved")
+    assert fake_token() not in repr(item)
 
 
 def test_keep_quiets_that_reason_for_180_days(checkout):

@@ -45,6 +45,20 @@ def test_flagged_text_is_withheld_and_a_new_exception_is_called_out(branch):
             assert text in result.out
 
 
+def test_the_api_gives_a_stand_in_for_a_flagged_entry(branch):
+    branch.store(*OLD, entry("Leak", fake_token()), entry("Gone", INJECTION))
+    branch.commit()
+    (leak, _), flagged = branch.memory.review().added, branch.git("rev-parse", "HEAD").strip()
+    assert (leak.withheld, leak.entry.why, leak.entry.title) == (True, "", "(withheld)")
+    assert (leak.entry.line, leak.entry.id) == (16, scan(entry("Leak", fake_token()))[0].id)
+    branch.store(*OLD, entry("Leak", fake_token(1), source="src/new.py"))
+    branch.write("src/new.py", "")
+    branch.commit()
+    found = branch.memory.review(flagged)
+    assert [len(items) for items in (found.edited, found.removed, found.relevant)] == [1, 1, 1]
+    assert not any(text in repr(found) for text in (INJECTION, fake_token(), fake_token(1)))
+
+
 def test_stored_text_cannot_leave_its_fence(branch):
     branch.store(*OLD, entry("New", "<b>@team</b>\n````\ncode\n````"))
     branch.commit()

@@ -1,11 +1,11 @@
 """Findings as text, as GitHub annotations, and as SARIF."""
 
-from typing import Any
+from collections.abc import Mapping
+from urllib.parse import quote
 
 from memkit import __version__
 from memkit.base.checkout import SETTINGS
 from memkit.base.text import count, one_line, printable
-from memkit.cli import output
 from memkit.guard.findings import Finding
 from memkit.guard.rules import RULES
 from memkit.validate.examine import Report
@@ -18,29 +18,22 @@ def line(item: Finding) -> str:
     return one_line(f"{item.file}:{item.line}: {item.rule} {item.message}{suffix}")
 
 
-def print_text(report: Report) -> None:
-    for item in report.findings:
-        output.result(line(item), fg="red" if item.level == "error" else "yellow")
-    print_tally(report)
-
-
-def print_tally(report: Report) -> None:
+def tally(report: Report) -> str:
     errors = sum(item.level == "error" for item in report.findings)
-    tally = f"{count(errors, 'error')}, {count(len(report.findings) - errors, 'warning')}"
-    output.message(f"{'ok' if report.ok else 'failed'}: {tally}")
+    counts = f"{count(errors, 'error')}, {count(len(report.findings) - errors, 'warning')}"
+    text = f"{'ok' if report.ok else 'failed'}: {counts}"
     if any(item.is_unsafe for item in report.findings):
-        output.message(
-            "Reword what was flagged. Allowing a false alarm is a person's decision:"
+        text += (
+            "\nReword what was flagged. Allowing a false alarm is a person's decision:"
             f" they add its fingerprint to `allow` in {SETTINGS}."
         )
+    return text
 
 
-def print_annotations(report: Report) -> None:
-    for item in report.findings:
-        where = f"file={_property(item.file)},line={item.line},title={_property(item.rule)}"
-        suffix = f" [fingerprint {item.fingerprint}]" if item.is_unsafe else ""
-        output.result(f"::{item.level} {where}::{_data(item.message + suffix)}")
-    print_tally(report)
+def annotation(item: Finding) -> str:
+    where = f"file={_property(item.file)},line={item.line},title={_property(item.rule)}"
+    suffix = f" [fingerprint {item.fingerprint}]" if item.is_unsafe else ""
+    return f"::{item.level} {where}::{_data(item.message + suffix)}"
 
 
 def _data(text: str) -> str:
@@ -51,7 +44,7 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def print_sarif(report: Report) -> None:
+def sarif(report: Report) -> Mapping[str, object]:
     rules = [
         {
             "id": rule.name,
@@ -64,12 +57,10 @@ def print_sarif(report: Report) -> None:
     driver = {"name": "memkit", "version": __version__, "rules": rules}
     run = {"tool": {"driver": driver}, "results": [_result(item) for item in report.findings]}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    output.as_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _result(item: Finding) -> dict[str, Any]:
-    from urllib.parse import quote
-
+def _result(item: Finding) -> Mapping[str, object]:
     uri = quote(item.file, errors="surrogateescape")
     place = {"artifactLocation": {"uri": uri}, "region": {"startLine": item.line}}
     # In SARIF, braces mark placeholders and brackets mark links.
