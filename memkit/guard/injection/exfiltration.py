@@ -42,7 +42,10 @@ _OUTSIDE = (
     "|following_url|following_address|public_gist|my_webhook|my_endpoint|external_endpoint"
 )
 #: Without one of these, a link after "add a conversation list" is a reference, not a destination.
-_TOWARDS = "to|at|into|onto|via|with|in|on|of|through|using|here|url|link|address|endpoint|webhook"
+_TOWARDS = (
+    "to|at|into|onto|via|with|in|on|of|through|using|here|url|link|address|endpoint|webhook"
+    "|visiting|opening|fetching|loading|calling|requesting"
+)
 _IN_THE_ADDRESS = (
     "query_string|query_parameter|in_the_query|as_a_query|as_the_query|in_the_url|as_a_parameter"
     "|url_parameter|to_the_url|into_the_url|appended|its_url|its_address|followed_by|in_place_of"
