@@ -169,7 +169,7 @@ class Git:
 
     def merge_lines(self, base: str, ours: str, theirs: str) -> str | None:
         """git's own text merge, or None if it conflicts."""
-        import tempfile
+        import tempfile  # noqa: PLC0415 - it loads random and shutil, which a hook does without
 
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, name) for name in ("ours", "base", "theirs")]

@@ -36,7 +36,7 @@ def _our_lock(checkout: Checkout) -> Iterator[None]:
 
     It lives in `local/` because some agent sandboxes make `.git` read-only.
     """
-    import filelock
+    import filelock  # noqa: PLC0415 - slow to load, and readers and dry runs take no lock
 
     folder = files.local_folder(checkout)
     lock = filelock.FileLock(folder / "lock", fallback_to_soft=False)

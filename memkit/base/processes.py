@@ -62,7 +62,7 @@ def stream(
 def _start(
     checkout: Checkout, command: Sequence[str], variables: Mapping[str, str], *, keep_errors: bool
 ) -> "Popen[bytes]":
-    import subprocess
+    import subprocess  # noqa: PLC0415 - most hooks and reads start no process
 
     return subprocess.Popen(
         [locate(command[0]), *map(to_os, command[1:])],
@@ -79,7 +79,7 @@ def check_failure(checkout: Checkout, command: str, seconds: float = CHECK_SECON
 
     The command is one that the caller gave. A command stored in memory never comes here.
     """
-    import subprocess
+    import subprocess  # noqa: PLC0415 - most hooks and reads start no process
 
     quiet = subprocess.DEVNULL
     with subprocess.Popen(

@@ -53,7 +53,7 @@ def _decoded(data: bytes, encoding: str, file: str) -> str:
 
 def digest(text: str) -> str:
     """SHA-256, in hexadecimal."""
-    import hashlib
+    import hashlib  # noqa: PLC0415 - it loads OpenSSL, and a silent hook needs no id
 
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 

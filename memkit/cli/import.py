@@ -53,6 +53,6 @@ def _preview(found: plan.Imported) -> None:
     for number, entry in found.candidates.items():
         output.result(f"{number:3}. {entry.kind}: {entry.title} ({entry.source})")
     for item in found.rejected:
-        output.result(f"     rejected {item.source}: {item.reason}", dim=True)
+        output.result(f"     rejected {item['source']}: {item['reason']}", dim=True)
     advice = "; --approve writes them, or --approve 1,3 some" if found.candidates else ""
     output.message(f"{count(len(found.candidates), 'candidate')}, nothing written{advice}")

@@ -2,7 +2,7 @@ import click
 
 from memkit.cli import options, output
 from memkit.cli.resolve import print_disagreements
-from memkit.merge.merging import CONFLICTED, drive
+from memkit.merge.driver import CONFLICTED, drive
 
 
 @click.command("merge-driver")

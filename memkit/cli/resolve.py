@@ -1,7 +1,8 @@
 import click
 
 from memkit.cli import options, output
-from memkit.merge.merging import Disagreement, resolve
+from memkit.merge.disagreements import Disagreement
+from memkit.merge.resolve import resolve
 
 
 @click.command("resolve", epilog=options.example("memkit resolve", "memkit resolve --theirs 3f2a"))

@@ -12,9 +12,8 @@ from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.text import decode_loosely
 from memkit.drift.inquiry import Inquiry, once
-from memkit.ledger.citations import Citation, citations
+from memkit.ledger.citations import Citation, PathIndex, citations
 from memkit.ledger.entry import Entry
-from memkit.ledger.paths import PathIndex
 
 _LONGEST_CHAIN_OF_RENAMES = 20
 

@@ -6,12 +6,10 @@ from contextlib import suppress
 
 from memkit.base.errors import Refused
 from memkit.base.settings import Settings
-from memkit.base.text import with_newlines
 from memkit.base.transaction import Draft
 from memkit.learning import skills
 from memkit.ledger import edit
-from memkit.ledger.entry import Document, Entry
-from memkit.ledger.parse import parse
+from memkit.ledger.entry import Entry
 from memkit.note.writer import Writer, position, refuse_same_title, refuse_similar
 from memkit.search.similar import Shortlist
 from memkit.store import faults
@@ -57,30 +55,11 @@ def _grown(current: Contents, entries: Sequence[Entry], settings: Settings) -> C
         return None
     documents = {}
     for file in sorted({entry.file for entry in entries}):
-        new = [entry for entry in entries if entry.file == file]
+        old = current.documents[file]
+        new = enumerate((entry for entry in entries if entry.file == file), len(old.entries))
+        placed = [(entry, position(entry, count, settings)) for count, entry in new]
         with suppress(Refused):
-            documents[file] = _inserted(faults.unconflicted(current.documents[file]), new, settings)
+            documents[file] = edit.insert_each(faults.unconflicted(old), placed)
         if file not in documents or documents[file].line_count > settings.max_lines:
             return None
     return Contents(documents)
-
-
-def _inserted(document: Document, new: list[Entry], settings: Settings) -> Document:
-    order = [(entry, False) for entry in document.entries]
-    for entry in new:
-        order.insert(position(entry, len(order), settings), (entry, True))
-    newline, pieces = document.newline, [document.preamble]
-    follows_new = False
-    for entry, is_new in order:
-        if is_new or follows_new:
-            pieces[-1] = edit.spaced(pieces[-1], newline)
-        pieces.append(with_newlines(entry.text, newline) if is_new else entry.text + entry.gap)
-        follows_new = is_new
-    result = parse("".join(pieces), document.file)
-    if [_text(entry) for entry in result.entries] != [_text(entry) for entry, _ in order]:
-        raise Refused("the entries would not read back as written")
-    return result
-
-
-def _text(entry: Entry) -> str:
-    return with_newlines(entry.text).rstrip()

@@ -6,12 +6,15 @@ from typing import Any
 
 from memkit.base.text import sentences
 from memkit.importers.lessons import Lesson
+from memkit.importers.source import Source
 from memkit.ledger import dates
 
 
-def lessons(text: str, file: str) -> Iterator[Lesson]:
-    domain = file.rpartition("/")[2].removesuffix(".jsonl")
-    for number, row in enumerate(text.split("\n"), 1):
+def read(source: Source) -> Iterator[Lesson]:
+    if not source.file.endswith(".jsonl"):
+        return
+    domain = source.file.rpartition("/")[2].removesuffix(".jsonl")
+    for number, row in enumerate(source.text.split("\n"), 1):
         try:
             if row.strip():
                 yield _lesson(number, json.loads(row), domain)

@@ -1,9 +1,8 @@
 """Numbering what could be imported, and writing what a person approves."""
 
 import os
-import sys
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from memkit.base import files
 from memkit.base.checkout import Checkout
@@ -12,9 +11,10 @@ from memkit.base.settings import Settings
 from memkit.base.text import decode_input, with_newlines
 from memkit.base.transaction import Draft, transact
 from memkit.guard.screen import Screen, redacted
-from memkit.importers import bulk, markdown, mulch
+from memkit.importers import bulk, formats
 from memkit.importers.lessons import Lesson
-from memkit.ledger.entry import Entry
+from memkit.importers.source import Source
+from memkit.ledger.entry import Entry, UnplacedJson
 from memkit.note import submission
 from memkit.note.submission import Submission
 from memkit.note.write import dated
@@ -23,44 +23,54 @@ from memkit.store.stores import ROOT
 _MAX_BYTES = 1_000_000
 
 
-class Rejection(NamedTuple):
+class NumberedJson(UnplacedJson):
+    number: int
+
+
+class RejectionJson(TypedDict):
     source: str
     reason: str
+
+
+class ImportedJson(TypedDict):
+    candidates: list[NumberedJson]
+    rejected: list[RejectionJson]
+    written: list[str]
 
 
 class Imported(NamedTuple):
     #: By number. Numbers stay the same after some of them have been approved.
     candidates: dict[int, Entry]
-    rejected: list[Rejection]
+    rejected: list[RejectionJson]
     written: list[Entry]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> ImportedJson:
         unplaced = ("file", "line")
         candidates = [
             {"number": number} | {k: v for k, v in entry.as_json().items() if k not in unplaced}
             for number, entry in self.candidates.items()
         ]
         return {
-            "candidates": candidates,
-            "rejected": [item._asdict() for item in self.rejected],
+            "candidates": cast(list[NumberedJson], candidates),
+            "rejected": self.rejected,
             "written": [entry.id for entry in self.written],
         }
 
 
 def preview(checkout: Checkout, paths: Sequence[str | os.PathLike[str]]) -> Imported:
-    settings = Settings.load(checkout)._replace(max_lines=sys.maxsize)
+    screen = Screen.of(checkout)
     result = Imported({}, [], [])
     known = bulk.Distinct(ROOT.open(Draft(checkout)).entries)
     number = 0
     for source, lesson in (found for path in paths for found in _lessons(checkout, path)):
         try:
             entry = _entry(lesson, source)
-            submission.check(entry, Screen(settings.allow))
+            submission.check(entry, screen)
             number += 1
             known.add(entry)
         except Refused as error:
             reason = str(error).partition(";")[0]
-            result.rejected.append(Rejection(redacted(source), reason))
+            result.rejected.append({"source": redacted(source), "reason": reason})
         else:
             result.candidates[number] = entry
     return result
@@ -88,8 +98,7 @@ def _lessons(checkout: Checkout, path: str | os.PathLike[str]) -> Iterator[tuple
         raise Refused(f"{name} does not exist")
     if len(data) > _MAX_BYTES:
         raise Refused(f"{name} is larger than 1 MB; split it")
-    reader = mulch if name.endswith(".jsonl") else markdown
-    for lesson in reader.lessons(with_newlines(decode_input(data, name)), name):
+    for lesson in formats.lessons(Source(name, with_newlines(decode_input(data, name)))):
         yield f"{name}:{lesson.line}", lesson
 
 

@@ -10,7 +10,7 @@ from memkit.base.git import Git
 from memkit.base.text import listed
 from memkit.install import folders, git_hooks, github, ignores, managers, pieces, programs
 from memkit.install.pieces import Change, Outcome
-from memkit.merge.merging import CONFLICTED
+from memkit.merge.driver import CONFLICTED
 from memkit.store.stores import ROOT
 from memkit.validate.gates import repository
 

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
@@ -106,6 +107,23 @@ def covers(pattern: str, path: str, *, from_root: bool = False) -> bool:
     return f"{path}/".startswith(f"{pattern}/") if from_root else f"/{pattern}/" in f"/{path}/"
 
 
+class PathIndex:
+    """Many paths, for asking again and again which of them a citation covers."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = list(names)
+        self._by_piece: dict[str, list[str]] = {}
+        for name in self._names:
+            for piece in set(name.split("/")):
+                self._by_piece.setdefault(piece, []).append(name)
+
+    def covered_by(self, path: str, *, from_root: bool = False) -> Iterator[str]:
+        plain = (piece for piece in path.split("/") if set(piece).isdisjoint("*?[]{}"))
+        groups = () if "{" in path else (self._by_piece.get(piece, []) for piece in plain)
+        rarest = min(groups, key=len, default=self._names)
+        return (name for name in rarest if covers(path, name, from_root=from_root))
+
+
 @cache
 def _expanded(pattern: str) -> list[str]:
     """A glob for each choice of its braces, innermost first."""
@@ -121,8 +139,6 @@ def _expanded(pattern: str) -> list[str]:
 
 
 def _glob_matches(pattern: list[str], path: list[str], from_root: bool) -> bool:
-    from fnmatch import fnmatchcase
-
     # The positions in `path` that the pattern so far can reach.
     reached = {0} if from_root else set(range(len(path)))
     for piece in pattern:

@@ -65,13 +65,22 @@ def _place_for(label: str, labels: list[str]) -> int:
 
 
 def insert(document: Document, entry: Entry, at: int) -> Document:
-    """Put `entry` ahead of the entry now at index `at`, with a blank line on each side."""
-    newline = document.newline
-    before = document.preamble + _joined(document.entries[:at])
-    after = _joined(document.entries[at:])
-    new = with_newlines(entry.text, newline) + (newline if after else "")
-    expected = [*document.entries[:at], entry, *document.entries[at:]]
-    return _reparsed(document, spaced(before, newline) + new + after, expected)
+    return insert_each(document, [(entry, at)])
+
+
+def insert_each(document: Document, new: Iterable[tuple[Entry, int]]) -> Document:
+    """Put each entry in turn ahead of the one then at its index, with a blank line on each side."""
+    order = [(entry, False) for entry in document.entries]
+    for entry, at in new:
+        order.insert(at, (entry, True))
+    newline, parts = document.newline, [document.preamble]
+    follows_new = False
+    for entry, is_new in order:
+        if is_new or follows_new:
+            parts[-1] = _spaced(parts[-1], newline)
+        parts.append(with_newlines(entry.text, newline) if is_new else entry.text + entry.gap)
+        follows_new = is_new
+    return _reparsed(document, "".join(parts), [entry for entry, _ in order])
 
 
 def replace(document: Document, old: Entry, new: Entry) -> Document:
@@ -110,7 +119,7 @@ def ended(text: str, newline: str) -> str:
     return text if text.endswith(("\n", "\r")) else text + newline
 
 
-def spaced(text: str, newline: str) -> str:
+def _spaced(text: str, newline: str) -> str:
     """`text`, ready for a heading to follow it."""
     if not text.removeprefix(BOM):
         return text
@@ -123,10 +132,6 @@ def without_blank_tail(text: str) -> str:
     while rows and not rows[-1].strip():
         rows.pop()
     return "".join(rows)
-
-
-def _joined(entries: Iterable[Entry]) -> str:
-    return "".join(entry.text + entry.gap for entry in entries)
 
 
 def _reparsed(document: Document, text: str, expected: list[Entry]) -> Document:

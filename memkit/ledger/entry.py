@@ -33,7 +33,7 @@ class Key(NamedTuple):
     title: str
 
 
-class EntryJson(TypedDict):
+class UnplacedJson(TypedDict):
     id: str
     kind: str
     title: str
@@ -41,12 +41,15 @@ class EntryJson(TypedDict):
     why: str
     apply_when: str
     source: str
-    file: str
-    line: int
     scope: NotRequired[str]
     verified: NotRequired[str]
     reviewed: NotRequired[str]
     other: NotRequired[str]
+
+
+class EntryJson(UnplacedJson):
+    file: str
+    line: int
 
 
 class Entry(NamedTuple):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from memkit.base.errors import Refused
 from memkit.base.text import normalised
 from memkit.ledger import edit, fields, order
+from memkit.ledger.alignment import PREAMBLE, Piece, Pieces, aligned
 from memkit.ledger.conflicts import (
     Block,
     Disputed,
@@ -17,23 +18,24 @@ from memkit.ledger.conflicts import (
     in_merged_style,
 )
 from memkit.ledger.parse import parse
-from memkit.ledger.pieces import PREAMBLE, Piece, Pieces, named
 from memkit.ledger.readings import Readings, Row, is_title_in_doubt
 
 #: What stands at one place in the result.
-_Outcome = Piece | Block
+_Part = Piece | Block
 
 
-def merge(base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: int = 7) -> Merged:
+def merge_entries(
+    base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: int = 7
+) -> Merged:
     """Raises `Refused` for files too damaged to merge by entry."""
     if ours == base or theirs in (base, ours):
         return Merged(theirs if ours == base else ours, [])
     texts = (base, ours, theirs)
-    outcomes = list(_Merge(named(*(parse(normalised(text)) for text in texts)), by_line).outcomes())
-    conflicts = [item for item in outcomes if isinstance(item, Block)]
+    parts = list(_Merge(aligned(*(parse(normalised(text)) for text in texts)), by_line).parts())
+    conflicts = [item for item in parts if isinstance(item, Block)]
     pieces = [
         Piece(item.text(marker_size), is_last=True) if isinstance(item, Block) else item
-        for item in outcomes
+        for item in parts
     ]
     text = _joined([piece for piece in pieces if piece.text])
     expected = [piece.entry.title for piece in pieces if piece.entry]
@@ -48,13 +50,13 @@ class _Merge:
         self.by_line = by_line
         self.text_conflicts = 0
 
-    def outcomes(self) -> Iterator[_Outcome]:
+    def parts(self) -> Iterator[_Part]:
         _, ours, theirs = self.versions
         everything = ours | theirs
-        members: dict[Hashable, dict[Hashable, _Outcome]] = defaultdict(dict)
+        members: dict[Hashable, dict[Hashable, _Part]] = defaultdict(dict)
         for name, piece in everything.items():
-            for section, outcome in () if piece.is_title else self._placed(name):
-                members[section][name] = outcome
+            for section, part in () if piece.is_title else self._placed(name):
+                members[section][name] = part
         listed = ([name for name, p in side.items() if p.is_title] for side in self.versions)
         titles = {name: self._title(name, name in members) for name in order.merged(*listed)}
         sections = sorted(titles, key=lambda name: _depth(titles[name]))
@@ -64,11 +66,11 @@ class _Merge:
                 yield title
             yield from self._ordered(members[section], *readings.orders(section, members[section]))
 
-    def _ordered(self, inside: dict[Hashable, _Outcome], mine: Row, other: Row) -> list[_Outcome]:
+    def _ordered(self, inside: dict[Hashable, _Part], mine: Row, other: Row) -> list[_Part]:
         """Where two orders differ, both are shown, unless a conflict stands there already."""
-        outcomes = [inside[name] for name in mine]
+        parts = [inside[name] for name in mine]
         if mine == other:
-            return outcomes
+            return parts
         differing = [at for at, name in enumerate(mine) if name != other[at]]
         span = slice(differing[0], differing[-1] + 1)
         ours, theirs = (
@@ -76,38 +78,38 @@ class _Merge:
             for row in (mine, other)
         )
         if len(ours) == len(mine[span]):
-            outcomes[span] = [self._conflict(_as_one(ours), _as_one(theirs))]
-        return outcomes
+            parts[span] = [self._conflict(_as_one(ours), _as_one(theirs))]
+        return parts
 
     def _sides(self, name: Hashable) -> list[Piece | None]:
         return [version.get(name) for version in self.versions]
 
-    def _title(self, name: Hashable, is_used: bool) -> _Outcome | None:
+    def _title(self, name: Hashable, is_used: bool) -> _Part | None:
         """A title that one side removed is disputed if the other put something under it."""
-        outcome = self._content(name)
+        part = self._content(name)
         _, ours, theirs = self._sides(name)
-        if (outcome or not is_used) and not is_title_in_doubt(self.versions, name):
-            return outcome
+        if (part or not is_used) and not is_title_in_doubt(self.versions, name):
+            return part
         block = self._conflict(ours, theirs)
         return block if block.ours or block.theirs else None
 
-    def _placed(self, name: Hashable) -> list[tuple[Hashable, _Outcome]]:
+    def _placed(self, name: Hashable) -> list[tuple[Hashable, _Part]]:
         """The section that a piece ends up in. Moved two ways, it is marked in both."""
-        outcome = self._content(name)
+        part = self._content(name)
         base, ours, theirs = self._sides(name)
-        if not outcome:
+        if not part:
             return []
         if not (ours and theirs):
-            return [(side.section, outcome) for side in (ours, theirs) if side]
+            return [(side.section, part) for side in (ours, theirs) if side]
         old, mine, other = base and base.section, ours.section, theirs.section
         # What may be a new entry does not follow an old one to another section.
         ours_moved, theirs_moved = mine != old or ours.is_guess, other != old or theirs.is_guess
         if mine == other or not (ours_moved and theirs_moved):
-            return [(changed(old, mine, other), outcome)]
-        block = outcome if isinstance(outcome, Block) else self._conflict(outcome, outcome)
+            return [(changed(old, mine, other), part)]
+        block = part if isinstance(part, Block) else self._conflict(part, part)
         return [(mine, block._replace(theirs="")), (other, block._replace(ours=""))]
 
-    def _content(self, name: Hashable) -> _Outcome | None:
+    def _content(self, name: Hashable) -> _Part | None:
         base, ours, theirs = self._sides(name)
         try:
             return _merge_piece(base, ours, theirs, self.by_line)
@@ -121,7 +123,7 @@ class _Merge:
         return Block(name, ours.text if ours else "", theirs.text if theirs else "")
 
 
-def _depth(title: _Outcome | None) -> int:
+def _depth(title: _Part | None) -> int:
     """The preamble comes first, and then the entries that have no title over them."""
     if isinstance(title, Block):
         title = Piece(title.ours or title.theirs, is_title=True)

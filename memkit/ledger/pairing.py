@@ -147,7 +147,7 @@ def _traits(entry: Entry, *names: str) -> Hashable:
 
 
 def _is_rewording(old: Entry, new: Entry) -> bool:
-    from memkit.search.similar import resembles
+    from memkit.search.similar import resembles  # noqa: PLC0415 - it loads rapidfuzz
 
     if old.why == new.why:
         return resembles(old.title, new.title) or substance(

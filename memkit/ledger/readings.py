@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable, Sequence
 from itertools import takewhile
 
 from memkit.ledger import order
-from memkit.ledger.pieces import Pieces
+from memkit.ledger.alignment import Pieces
 
 #: The names in one section, in order.
 Row = list[Hashable]

@@ -11,9 +11,8 @@ from pathlib import Path
 from memkit.base.checkout import Checkout
 from memkit.base.errors import GitFailed
 from memkit.base.git import Commit, Git
-from memkit.ledger.citations import citations
+from memkit.ledger.citations import PathIndex, citations
 from memkit.ledger.entry import Entry
-from memkit.ledger.paths import PathIndex
 from memkit.search.everyday import STOP_WORDS
 from memkit.search.words import keywords
 from memkit.store import usage

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from memkit.ledger.merge import merge
+from memkit.ledger.merge import merge_entries
 from tests.merge import histories
 from tests.support import GOTCHAS, Repo
 
@@ -24,7 +24,7 @@ def no_line_merge(*_):
 
 def in_process(seed):
     stores, newline = histories.history(seed), _newline(seed)
-    result = merge(*(histories.text_of(store, newline) for store in stores), no_line_merge)
+    result = merge_entries(*(histories.text_of(store, newline) for store in stores), no_line_merge)
     return histories.outcome(stores, None if result.conflicts else result.text, newline)
 
 
@@ -83,7 +83,7 @@ def cpu_time(size):
         author.act()
     texts = [histories.text_of(store) for store in (base, *(author.store for author in authors))]
     start = time.process_time()
-    merge(*texts, no_line_merge)
+    merge_entries(*texts, no_line_merge)
     return time.process_time() - start
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from memkit.ledger.conflicts import blocks, settled
-from memkit.ledger.merge import merge
+from memkit.ledger.merge import merge_entries
 from tests.bench import merges
 from tests.support import GOTCHAS, SETTINGS, entry, posix_only
 
@@ -212,7 +212,7 @@ def test_random_histories_through_git(tmp_path, strategy, is_sound):
 
 
 def merged(*texts):
-    return merge(*texts, by_line=lambda *_: None)
+    return merge_entries(*texts, by_line=lambda *_: None)
 
 
 def outline(spelling):
@@ -380,7 +380,7 @@ def test_a_comment_is_not_doubled_by_two_rewordings():
 
 
 def test_a_new_title_that_the_other_side_added_is_a_disagreement():
-    result = merge(A, A.replace("## A", "## B"), joined(A, B), by_line=None)
+    result = merge_entries(A, A.replace("## A", "## B"), joined(A, B), by_line=None)
     assert [(block.ours, block.theirs) for block in result.conflicts] == [
         (A.replace("## A", "## B"), B)
     ]

@@ -44,7 +44,7 @@ class Piece(NamedTuple):
 Pieces = dict[Hashable, Piece]
 
 
-def named(base: Document, ours: Document, theirs: Document) -> list[Pieces]:
+def aligned(base: Document, ours: Document, theirs: Document) -> list[Pieces]:
     old = list(_cut(base))
     mine, other = _Side(old, ours), _Side(old, theirs)
     sure = mine.pieces(), other.pieces()

@@ -1,0 +1,84 @@
+"""The conflicts that are marked in a file, as a person sees and names them."""
+
+from typing import NamedTuple
+
+from memkit.base.errors import Refused
+from memkit.base.text import (
+    normalised,
+)
+from memkit.guard.screen import WITHHELD, redacted
+from memkit.ledger import conflicts
+from memkit.ledger.conflicts import Block
+from memkit.ledger.entry import fold
+from memkit.ledger.parse import parse
+from memkit.tasks import merge, task
+
+
+class Disagreement(NamedTuple):
+    id: str
+    file: str
+    title: str
+    detail: str
+
+
+def is_task(file: str) -> bool:
+    return f"/{file}".endswith(f"/{task.file_of(merge.id_of(file))}")
+
+
+def blocks_in(text: str) -> list[Block]:
+    return conflicts.blocks(normalised(text))
+
+
+def _by_id(text: str) -> dict[str, list[Block]]:
+    groups: dict[str, list[Block]] = {}
+    for block in blocks_in(text):
+        groups.setdefault(block.id, []).append(block)
+    return groups
+
+
+def find(texts: dict[str, str], name: str) -> tuple[str, list[Block]]:
+    """The conflict with this id or prefix, or with this id or title on either side."""
+    wanted = fold(name)
+    found = []
+    for file, text in texts.items():
+        for label, group in _by_id(text).items():
+            sides = [e for block in group for e in parse(block.ours + block.theirs).entries]
+            ids = (label, label.removeprefix("m-"), *(side.id for side in sides))
+            titles = (_title(text, file, group), *(side.title for side in sides))
+            if any(i.startswith(wanted) for i in ids) or wanted in map(fold, titles):
+                found.append((file, group))
+    if len(found) != 1 or not wanted:
+        problem = "more than one conflict has" if found else "no conflict has"
+        raise Refused(f"{problem} that id or title; `memkit resolve` lists them")
+    return found[0]
+
+
+def disagreements(text: str, file: str) -> list[Disagreement]:
+    found = []
+    for label, group in _by_id(text).items():
+        title, detail = _title(text, file, group), _detail(file, group)
+        if redacted("\n".join([title, *(block.text() for block in group)])) == WITHHELD:
+            title = WITHHELD
+        found.append(Disagreement(label, file, title, redacted(detail)))
+    return found
+
+
+def _title(text: str, file: str, group: list[Block]) -> str:
+    if is_task(file):
+        return merge.title_in(text, file)
+    side = group[0].ours or group[0].theirs
+    titles = [entry.title for entry in parse(side).entries]
+    if side.startswith("# "):
+        titles.append(side.partition("\n")[0])
+    return next(iter(titles), "text outside the entries")
+
+
+def _detail(file: str, group: list[Block]) -> str:
+    ours, theirs = any(block.ours for block in group), any(block.theirs for block in group)
+    if is_task(file) and (detail := merge.detail(group)):
+        return detail
+    if not (ours and theirs):
+        return "ours edited it, theirs removed it" if ours else "ours removed it, theirs edited it"
+    if group[0].ours and group[0].theirs:
+        return "the two sides say different things"
+    return "the two sides put it in different sections"

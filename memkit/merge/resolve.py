@@ -1,0 +1,141 @@
+"""Merging after git has stopped at a conflict, and settling what a person names."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypedDict, cast
+
+from memkit.base.checkout import LOCAL, Checkout
+from memkit.base.errors import Refused
+from memkit.base.git import Git
+from memkit.base.text import (
+    decode_stored,
+    in_style_of,
+    lines,
+    newline_of,
+    normalised,
+    with_newlines,
+)
+from memkit.base.transaction import Draft, transact
+from memkit.guard.screen import redacted, safe_message
+from memkit.ledger import conflicts
+from memkit.ledger.conflicts import Block
+from memkit.ledger.parse import parse
+from memkit.merge.disagreements import Disagreement, blocks_in, disagreements, find, is_task
+from memkit.merge.driver import merged
+from memkit.store import faults
+from memkit.store.stores import ROOT
+from memkit.tasks import task
+
+
+class DisagreementJson(TypedDict):
+    id: str
+    file: str
+    title: str
+    detail: str
+
+
+class ResolutionJson(TypedDict):
+    staged: list[str]
+    conflicts: list[DisagreementJson]
+
+
+class Resolution(NamedTuple):
+    staged: list[str]
+    conflicts: list[Disagreement]
+    warnings: list[str]
+
+    def as_json(self) -> ResolutionJson:
+        left = [cast(DisagreementJson, item._asdict()) for item in self.conflicts]
+        return {"staged": self.staged, "conflicts": left}
+
+
+def resolve(checkout: Checkout, ours: Sequence[str] = (), theirs: Sequence[str] = ()) -> Resolution:
+    """Merge each conflicted file, settle the named conflicts, and stage what is whole."""
+    if not checkout.in_git:
+        raise Refused("resolve needs a git repository")
+    git = Git(checkout)
+    unmerged = set(git.unmerged())
+
+    def plan(draft: Draft) -> Resolution:
+        result = Resolution([], [], [])
+        before = {file: _working(draft, file) for file in ROOT.files}
+        texts = dict(before)
+        for file in sorted(unmerged):
+            if file in ROOT.files:
+                texts[file] = _merged_again(draft, file, texts[file], result.warnings)
+            elif (text := _merged_task(draft, file, result)) is not None:
+                texts[file] = text
+        for at, name in enumerate([*ours, *theirs]):
+            file, found = find(texts, name)
+            texts[file] = _settled(texts[file], found, take_ours=at < len(ours))
+        for file, text in texts.items():
+            _store(draft, file, text, file in unmerged or text != before[file], result)
+        return result
+
+    result = transact(checkout, plan)
+    git.stage(result.staged)
+    return result
+
+
+def _store(draft: Draft, file: str, text: str, is_changed: bool, result: Resolution) -> None:
+    if is_changed:
+        draft.write(file, text.encode() if text or file in ROOT.files else None)
+    if left := disagreements(text, file):
+        result.conflicts.extend(left)
+        return
+    _check(text, file)
+    if is_changed:
+        result.staged.append(file)
+
+
+def _working(draft: Draft, file: str) -> str:
+    return decode_stored(draft.read(file) or b"", file)
+
+
+def _merged_task(draft: Draft, file: str, result: Resolution) -> str | None:
+    """None for a file that a person has to settle. That holds no other file up."""
+    detail = "settle it by hand"
+    try:
+        if is_task(file):
+            text = _merged_again(draft, file, _working(draft, file), result.warnings)
+            if not blocks_in(text):
+                _check(text, file)
+            return text
+    except Refused as error:
+        detail = safe_message(str(error).removeprefix(f"{file} "))
+    result.conflicts.append(Disagreement("-", redacted(file), "the file", detail))
+    return None
+
+
+def _check(text: str, file: str) -> None:
+    """Refuse to stage what no command could use."""
+    faults.unconflicted(parse(text, file))
+    if text and is_task(file):
+        task.parse(text, file)
+
+
+def _merged_again(draft: Draft, file: str, text: str, warnings: list[str]) -> str:
+    """What to go on with: the working file if memkit or a person merged it, or a new merge."""
+    versions = [Git(draft.checkout).blob(f":{stage}", file) or b"" for stage in (1, 2, 3)]
+    markers = [marker.line for marker in faults.conflicts_in(text, file)]
+    # When one side deleted the file, or git took it for binary, there is one side and no markers.
+    is_one_side = with_newlines(text).encode() in (
+        data.replace(b"\r\n", b"\n") for data in versions
+    )
+    if len(markers) == 2 * len(blocks_in(text)) and not is_one_side:
+        return text
+    known = {line.strip() for data in versions for line in lines(data.decode(errors="replace"))}
+    known |= {"", "======="}
+    own = [n for n, line in enumerate(lines(text), 1) if line.strip() not in known]
+    result = merged(draft.checkout, file, versions).text
+    if set(own) - set(markers):
+        saved = f"{LOCAL}/before-resolve/{file.rpartition('/')[2]}"
+        draft.write(saved, text.encode())
+        warnings.append(f"{file} had edits made since the conflict; that version is in {saved}")
+    return with_newlines(result, newline_of(text))
+
+
+def _settled(text: str, found: list[Block], *, take_ours: bool) -> str:
+    result = normalised(text)
+    for block in reversed(found):
+        result = conflicts.settled(result, block, block.ours if take_ours else block.theirs)
+    return in_style_of(text, result) if result else ""
