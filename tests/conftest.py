@@ -1,7 +1,9 @@
-"""Every test gets a private home, no git configuration, and a real repository."""
+"""Every test gets git settings of its own, and a real repository."""
 
 import os
+import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from tests.support import CHECKOUT, Repo
 
 # Each test starts many processes, and compiling memkit anew in each would triple its time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+_GIT_VERSION = [*map(int, re.findall(rb"\d+", subprocess.check_output(["git", "--version"])))]
 
 
 @pytest.fixture(autouse=True)
@@ -19,12 +22,16 @@ def _isolated(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name)
     for name in ("CI", "GITHUB_ACTIONS", "GITHUB_REF", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
-    config = tmp_path_factory.mktemp("home") / "gitconfig"
+    config = tmp_path_factory.mktemp("home") / ".gitconfig"
     config.write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
         "[core]\neditor = true\nautocrlf = false\nexcludesFile =\n"
     )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    if _GIT_VERSION < [2, 32]:  # It knows no such variable, so the whole home has to move.
+        for name, usual in (("XDG_CACHE_HOME", ".cache"), ("XDG_CONFIG_HOME", ".config")):
+            monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / usual)))
+        monkeypatch.setenv("HOME", str(config.parent))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 

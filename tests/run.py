@@ -9,6 +9,8 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 PROGRAMS = CHECKOUT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+# A part of the suite cannot reach the bar in pyproject.toml, and Windows skips a part.
+COVERAGE = [] if sys.argv[1:] or os.name == "nt" else ["--cov"]
 STEPS = [
     [
         "pip",
@@ -23,7 +25,7 @@ STEPS = [
     ["mypy"],
     ["lint-imports", "--no-cache"],
     ["memkit", "validate", "--strict"],
-    ["pytest", "--quiet", "--numprocesses=auto", *sys.argv[1:]],
+    ["pytest", "--quiet", "--numprocesses=auto", *COVERAGE, *sys.argv[1:]],
 ]
 # Without npm, the tests that need these are skipped.
 NPM_INSTALL = ["install", "--silent", "--no-save", "--prefix", ".venv", "husky", "prettier"]

@@ -25,6 +25,21 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python tests/run.py
 
+  oldest:
+    name: git 2.30 and the lowest declared versions
+    runs-on: ubuntu-latest
+    container: python:3.11-bullseye
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: git --version | grep -F ' 2.30.'
+      - run: python -m venv .venv && .venv/bin/pip install --quiet uv
+      # The tools are the latest. The second step then takes memkit's own needs down.
+      - run: .venv/bin/uv pip install --editable '.[dev]'
+      - run: .venv/bin/uv pip install --upgrade --resolution lowest-direct --editable '.[mcp,semantic]'
+      - run: .venv/bin/pytest --quiet --numprocesses=auto
+
   memory:
     runs-on: ubuntu-latest
     steps:

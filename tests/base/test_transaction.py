@@ -18,15 +18,19 @@ from tests.support import GOTCHAS, MEMKIT, SETTINGS, Repo, entry, posix_only
 def test_64_parallel_notes_leave_64_whole_entries(repo):
     repo.write(SETTINGS, "max_lines = 400")
     texts = [entry(f"Lesson {number}") for number in range(64)]
-    with ThreadPoolExecutor(64) as pool:
-        results = list(pool.map(lambda text: repo.run("note", "gotchas", stdin=text), texts))
+    fields = ["--why", "It broke.", "--when", "sqlite", "--source", "PR #4"]
+    results = repo.run_together(
+        [["note", "gotchas", "--title", f"Lesson {number}", *fields] for number in range(64)]
+    )
     assert [result for result in results if result.code] == []
     assert sorted(item.text for item in repo.memory.entries()) == sorted(texts)
 
 
-def test_threads_that_repeat_one_note_write_it_once(repo):
+def test_threads_that_repeat_one_note_write_it_once(repo, monkeypatch):
+    monkeypatch.setattr(locks, "WAIT_SECONDS", 86400)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda _: repo.memory.note("gotchas", entry()), range(16)))
+        noted = list(pool.map(lambda _: repo.memory.note("gotchas", entry()), range(16)))
+    assert [item.text for item in noted] == [entry()] * 16
     assert repo.read() == entry()
 
 
@@ -142,6 +146,7 @@ def test_a_full_disk_leaves_the_store_as_it_was(repo):
         cwd=repo.root,
         input=entry("New").encode(),
         capture_output=True,
+        env=os.environ | {"COVERAGE_PROCESS_CONFIG": ""},  # It could not write its figures either.
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
     )
     assert done.returncode == 1

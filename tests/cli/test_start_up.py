@@ -13,7 +13,9 @@ HEAVY = {
 
 
 def heavy_imports(repo, *arguments, stdin=""):
-    result = repo.call(sys.executable, "-X", "importtime", "-m", "memkit", *arguments, stdin=stdin)
+    command = [sys.executable, "-X", "importtime", "-m", "memkit", *arguments]
+    # Measuring coverage would load some of these.
+    result = repo.call(*command, stdin=stdin, env={"COVERAGE_PROCESS_CONFIG": ""})
     return HEAVY & {
         line.rpartition("|")[2].strip().split(".")[0] for line in result.err.splitlines()
     }

@@ -2,7 +2,7 @@
 
 import base64
 import random
-import re._parser
+import re
 import string
 import uuid
 from pathlib import Path
@@ -17,7 +17,6 @@ KEY, HEX, PASSWORD = noise(40), noise(40, "0123456789abcdef"), f"T{noise(9)}7"
 HUMAN = "Marmo" + "set42!"
 BLOCK = "-----BEGIN RSA " + "PRIVATE KEY-----"
 BASIC = base64.b64encode(f"deploy:{PASSWORD}".encode()).decode()
-ALPHABET = string.ascii_letters + string.digits + string.punctuation + " "
 SHAPES = Path(__file__).parent / "shapes"
 GAPS = {
     "a": string.ascii_letters + string.digits,
@@ -33,27 +32,6 @@ GAPS = {
 
 def errors(text):
     return {finding.rule for finding in scan(text) if finding.level == "error"}
-
-
-def example_of(pattern, rng):
-    """A random text that fits `pattern`, lookarounds aside."""
-
-    def spell(nodes):
-        for kind, value in nodes:
-            if kind.name == "LITERAL":
-                yield chr(value)
-            elif kind.name in ("IN", "ANY", "NOT_LITERAL"):
-                one = re._compiler.compile(re._parser.SubPattern(nodes.state, [(kind, value)]))
-                yield rng.choice([char for char in ALPHABET if one.match(char)])
-            elif kind.name == "BRANCH":
-                yield from spell(rng.choice(value[1]))
-            elif kind.name == "SUBPATTERN":
-                yield from spell(value[3])
-            elif kind.name.endswith("_REPEAT"):
-                for _ in range(rng.randint(value[0], min(value[1], value[0] + 2))):
-                    yield from spell(value[2])
-
-    return "".join(spell(re._parser.parse(pattern)))
 
 
 @pytest.mark.parametrize(
@@ -187,13 +165,16 @@ def test_a_vendors_name_gives_away_a_key_with_no_mark(setting, value):
 
 def test_the_prefilter_never_changes_a_verdict():
     rng = random.Random(0)
-    caught = 0
-    for pattern in plugins.patterns():
-        for _ in range(25):
-            token = example_of(pattern.pattern, rng)
-            cut = rng.randrange(len(token))
-            for line in (token, f"use {token} here", token[:cut] + token[cut + 1 :], token.upper()):
-                verdict = plugins.holds_token(line)
-                assert any(plugins.check(line)) == verdict, pattern
-                caught += verdict
-    assert caught > 1000
+    shapes = [shape for row in shapes_in("tokens.txt") for shape in row.split("|")[1].split()]
+    tokens = [filled(shape, rng) for shape in [*shapes, *shapes_in("plugins.txt")] * 10]
+    untried = [item.pattern for item in plugins.patterns() if not any(map(item.search, tokens))]
+    assert untried == []
+    for token in tokens:
+        cut = rng.randrange(len(token))
+        for line in (token, f"use {token} here", token[:cut] + token[cut + 1 :], token.upper()):
+            assert any(plugins.check(line)) == plugins.holds_token(line), line
+
+
+@pytest.mark.parametrize("form", shapes_in("plugins.txt"))
+def test_a_credential_that_detect_secrets_knows_is_caught(form):
+    assert errors(filled(form, random.Random(form)))

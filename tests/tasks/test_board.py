@@ -1,6 +1,5 @@
 import json
 import random
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -43,9 +42,8 @@ def test_ready_follows_dependencies_priority_and_age(repo, tasks):
 
 
 def test_64_parallel_adds_lose_none_and_one_claim_wins(repo, tasks):
-    with ThreadPoolExecutor(64) as pool:
-        adds = list(pool.map(lambda n: repo.run("task", "add", f"Task {n}"), range(64)))
-        claims = list(pool.map(lambda _: repo.run("task", "start", "Task 7").code, range(8)))
+    adds = repo.run_together([["task", "add", f"Task {n}"] for n in range(64)])
+    claims = [result.code for result in repo.run_together([["task", "start", "Task 7"]] * 8)]
     assert [result for result in adds if result.code] == []
     assert sorted(titles(tasks.list())) == sorted(f"Task {n}" for n in range(64))
     assert sorted(claims) == [0, *[1] * 7]
