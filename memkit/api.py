@@ -1,7 +1,7 @@
 """The Python API. Each method hands over to the package that does the work."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from memkit.base.checkout import Checkout
@@ -9,9 +9,10 @@ from memkit.base.processes import CHECK_SECONDS
 from memkit.base.text import several
 from memkit.guard.refusals import screened
 from memkit.learning import briefs, record, reflection, skills
+from memkit.learning.evidence import VerdictJson
 from memkit.learning.library import Library
-from memkit.learning.reflection import Proposals
-from memkit.learning.requests import Json
+from memkit.learning.proposals import Proposals
+from memkit.learning.record import RecordedJson
 from memkit.ledger.entry import Entry
 from memkit.note.submission import Submission
 from memkit.note.write import Note
@@ -114,27 +115,31 @@ class Memory:
 
     # These take and give what the commands of the same names do, as dictionaries.
 
-    def prepare(self, request: Json) -> Json:
-        """A brief on a problem."""
+    def prepare(self, request: Mapping[str, object]) -> briefs.PreparedJson:
+        """Get a brief on a problem from entries and skills."""
         return briefs.prepare(self._checkout, request)
 
-    def start(self, request: Json) -> Json:
-        """A brief and a plan."""
+    def start(self, request: Mapping[str, object]) -> briefs.StartedJson:
+        """Get a brief and a plan for a problem."""
         return briefs.start(self._checkout, request)
 
-    def verify(self, request: Json, *, run: bool = False, timeout: float = CHECK_SECONDS) -> Json:
+    def verify(
+        self, request: Mapping[str, object], *, run: bool = False, timeout: float = CHECK_SECONDS
+    ) -> VerdictJson:
         """The verdict on some evidence."""
         return record.verify(self._checkout, request, run=run, timeout=timeout)
 
-    def record(self, request: Json, *, run: bool = False, timeout: float = CHECK_SECONDS) -> Json:
+    def record(
+        self, request: Mapping[str, object], *, run: bool = False, timeout: float = CHECK_SECONDS
+    ) -> RecordedJson:
         """Write a gotcha if the evidence is approved."""
         return record.record(self._checkout, request, run=run, timeout=timeout)
 
-    def reflect(self, request: Json) -> Json:
+    def reflect(self, request: Mapping[str, object]) -> reflection.ReflectedJson:
         """Record how a task or a skill turned out."""
         return reflection.reflect(self._checkout, request)
 
-    def plan_history(self, plan_id: str = "") -> Json:
+    def plan_history(self, plan_id: str = "") -> reflection.PlanHistoryJson:
         """The outcomes of one plan, or of all work."""
         return reflection.plan_history(self._checkout, plan_id)
 

@@ -87,8 +87,8 @@ def _simple(header: str) -> dict[str, Any] | None:
 
 
 def _loaded(header: str, file: str) -> object:
-    import yaml
-    from frontmatter.default_handlers import YAMLHandler
+    import yaml  # noqa: PLC0415 - slow to load, and most headers are simple
+    from frontmatter.default_handlers import YAMLHandler  # noqa: PLC0415 - likewise
 
     try:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -146,6 +146,6 @@ def _entry_of(key: str, header: str) -> re.Match[str] | None:
 
 
 def _header(fields: Mapping[str, object]) -> str:
-    from frontmatter.default_handlers import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler  # noqa: PLC0415 - only writers need it
 
     return YAMLHandler().export(dict(fields), sort_keys=False, width=1 << 20) + "\n"

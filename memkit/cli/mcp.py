@@ -5,12 +5,18 @@ from memkit.cli import options
 
 
 @click.command("mcp", epilog=options.example("memkit -C path/to/repository mcp"))
-def command() -> None:
+@click.option(
+    "--tools",
+    type=click.Choice(["core", "all"]),
+    default="all",
+    help="core leaves out evidence, skills, tasks and state (all).",
+)
+def command(tools: str) -> None:
     """Serve memory to an agent over MCP, on stdin and stdout."""
     try:
-        from memkit.mcp.server import build
+        from memkit.mcp.server import Server  # noqa: PLC0415 - the SDK is a heavy extra
     except ImportError as error:
         raise Refused(
             'the server needs the `mcp` extra: run pip install ".[mcp]" in a clone of memkit'
         ) from error
-    build(options.checkout()).run()
+    Server(options.checkout(), core_only=tools == "core").run()

@@ -3,7 +3,6 @@
 import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,13 +11,12 @@ from memkit.base.errors import Refused
 from memkit.base.text import decode_input
 from memkit.cli.output import WANTS_JSON
 
+if sys.platform != "win32":
+    import fcntl
+    import termios
+
 KIND = click.Choice(["decisions", "gotchas"])
-
-
-def complete_path(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
-    from click.shell_completion import CompletionItem
-
-    return [CompletionItem(typed, type="file")]
+complete_path = click.Path().shell_complete
 
 
 def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> bool:
@@ -80,9 +78,6 @@ def input_is_waiting() -> bool:
     """Whether stdin has bytes to give, as far as can be told without taking any."""
     if sys.platform == "win32" or sys.stdin is None or sys.stdin.isatty():
         return False
-    import fcntl
-    import termios
-
     with suppress(OSError):
         return any(fcntl.ioctl(sys.stdin, termios.FIONREAD, bytes(4)))
     return False

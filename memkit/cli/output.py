@@ -1,5 +1,6 @@
 """Results go to stdout and messages to stderr, and stored text cannot drive a terminal."""
 
+import json
 import os
 import re
 import sys
@@ -20,13 +21,15 @@ def _in_colour() -> bool:
     return not unwanted and sys.stdout is not None and sys.stdout.isatty()
 
 
-def styled(text: str, **style: Any) -> str:
+def styled(text: str, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
     """Printable `text`, in colour if stdout is a terminal that wants it."""
-    return click.style(printable(text), **style) if style and _in_colour() else printable(text)
+    if (fg or bold or dim) and _in_colour():
+        return click.style(printable(text), fg=fg, bold=bold or None, dim=dim or None)
+    return printable(text)
 
 
-def result(text: str = "", **style: Any) -> None:
-    click.echo(styled(text, **style))
+def result(text: str = "", *, fg: str | None = None, bold: bool = False, dim: bool = False) -> None:
+    click.echo(styled(text, fg=fg, bold=bold, dim=dim))
 
 
 def as_json(value: Mapping[str, object]) -> None:
@@ -34,13 +37,11 @@ def as_json(value: Mapping[str, object]) -> None:
 
 
 def json_text(value: Mapping[str, object]) -> str:
-    import json
-
     # Escaping all but ASCII keeps control characters out, and suits every reader's codec.
     return json.dumps(value, indent=2)
 
 
-def record(value: dict[str, Any], form: str, wants_json: bool) -> None:
+def record(value: Mapping[str, Any], form: str, wants_json: bool) -> None:
     """One result, as JSON or by a `str.format` pattern over its keys."""
     warnings(value.get("warnings", ()))
     if wants_json:
@@ -49,7 +50,7 @@ def record(value: dict[str, Any], form: str, wants_json: bool) -> None:
         result(_filled(form, value))
 
 
-def table(value: dict[str, Any], key: str, form: str, wants_json: bool) -> None:
+def table(value: Mapping[str, Any], key: str, form: str, wants_json: bool) -> None:
     """The list under `key`, one item a line."""
     warnings(value.get("warnings", ()))
     if wants_json:
@@ -60,7 +61,7 @@ def table(value: dict[str, Any], key: str, form: str, wants_json: bool) -> None:
         result("\n".join(_filled(form, item) for item in value[key]))
 
 
-def _filled(form: str, value: dict[str, Any]) -> str:
+def _filled(form: str, value: Mapping[str, Any]) -> str:
     plain = {k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in value.items()}
     return form.format_map(plain).rstrip()
 
@@ -93,15 +94,15 @@ def entry(shown: Entry, terms: frozenset[str] = frozenset()) -> None:
         click.echo(_highlighted(body, terms))
 
 
-def _highlighted(text: str, terms: frozenset[str], **style: Any) -> str:
+def _highlighted(text: str, terms: frozenset[str], *, bold: bool = False) -> str:
     if not terms or not _in_colour():
-        return styled(text, **style)
-    from memkit.search import words
+        return styled(text, bold=bold)
+    from memkit.search import words  # noqa: PLC0415 - the stemmer is for searches only
 
     def matched(piece: str) -> bool:
         return any(not terms.isdisjoint(found) for found in words.terms(piece))
 
     return "".join(
-        styled(piece, fg="yellow", bold=True) if matched(piece) else styled(piece, **style)
+        styled(piece, fg="yellow", bold=True) if matched(piece) else styled(piece, bold=bold)
         for piece in re.split(r"([\w+#-]+)", text)
     )

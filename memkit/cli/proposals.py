@@ -1,7 +1,7 @@
 import click
 
 from memkit.cli import completion, options, output
-from memkit.learning.reflection import Proposals
+from memkit.learning.proposals import Proposals
 
 name_argument = click.argument("name", metavar="ID", shell_complete=completion.proposals)
 

@@ -1,11 +1,15 @@
 """Commands that take one JSON request and print one JSON reply."""
 
 import json
+from typing import TYPE_CHECKING
 
 import click
 
 from memkit.base.errors import BadRequest, Refused
 from memkit.cli import options, output
+
+if TYPE_CHECKING:
+    from memkit.learning.evidence import VerdictJson
 
 _MAX_BYTES = 1024 * 1024
 _EXIT_CODES = {"approved": 0, "rejected": 1, "insufficient_evidence": 3}
@@ -35,6 +39,6 @@ def read(source: str) -> object:
         raise BadRequest("input", f"cannot be used: {error}") from None
 
 
-def print_verdict(reply: dict[str, object]) -> None:
+def print_verdict(reply: "VerdictJson") -> None:
     output.as_json(reply)
-    click.get_current_context().exit(_EXIT_CODES[str(reply["verdict"])])
+    click.get_current_context().exit(_EXIT_CODES[reply["verdict"]])

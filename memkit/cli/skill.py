@@ -1,12 +1,11 @@
-from typing import Any
-
 import click
 
 from memkit.cli import completion, options, output, requests
 from memkit.hosts import NAMES
-from memkit.learning import skills
+from memkit.learning import skill_reader
 from memkit.learning.library import Library
 from memkit.ledger.entry import Entry
+from memkit.store.reader import Reader
 
 name_argument = click.argument("name", shell_complete=completion.skills)
 
@@ -44,9 +43,9 @@ def _confirm(entry: Entry) -> bool:
 )
 @click.option("--scope", "agent_id", help="The one agent that sees it.")
 @options.json_flag
-def new(as_json: bool, **fields: Any) -> None:
+def new(as_json: bool, **request: object) -> None:
     """Start a protocol of the team's own, as unproven."""
-    output.record(Library(options.checkout()).new(fields), "created {file}", as_json)
+    output.record(Library(options.checkout()).new(request), "created {file}", as_json)
 
 
 @command.command(epilog=options.example("memkit skill suggest"))
@@ -73,7 +72,7 @@ def show(name: str, as_json: bool) -> None:
     checkout = options.checkout()
     output.record(Library(checkout).show(name), "{file} ({health})", as_json)
     if not as_json:
-        output.result(skills.read(checkout, name).text.rstrip())
+        output.result(skill_reader.show(Reader(checkout), name).text.rstrip())
 
 
 @command.command(epilog=options.example("memkit skill history release"))

@@ -1,11 +1,9 @@
-from typing import Any
-
 import click
 
 from memkit.cli import completion, options, output
 from memkit.store.reader import DATA_LABEL
-from memkit.tasks.board import Board
-from memkit.tasks.task import STATUSES, USUAL_PRIORITY
+from memkit.tasks.board import Board, TasksJson
+from memkit.tasks.task import STATUSES, USUAL_PRIORITY, Status
 
 _ROW = "{id}  {status:11}  {priority:2}  {title}"
 _DETAILS = ("tags", "needs", "waits_for", "due", "reason", "branch", "commit", "finished")
@@ -21,16 +19,12 @@ def _board() -> Board:
     return Board(options.checkout())
 
 
-def _listed(listing: dict[str, Any], as_json: bool) -> None:
+def _listed(listing: TasksJson, as_json: bool) -> None:
     for task in () if as_json else listing["tasks"]:
         notes = [f"due {task['due']}" if task["due"] else "", task["reason"], *task["tags"]]
         if any(notes):
             task["title"] += f"  ({', '.join(filter(None, notes))})"
     output.table(listing, "tasks", _ROW, as_json)
-
-
-def _changed(task: dict[str, Any], as_json: bool) -> None:
-    output.record(task, _ROW, as_json)
 
 
 @click.group("task", epilog=options.example("memkit task ready"))
@@ -48,16 +42,27 @@ def command() -> None:
 @tag_option
 @due_option
 @options.json_flag
-def add(title: str, description: str | None, as_json: bool, **fields: Any) -> None:
+def add(
+    title: str,
+    description: str | None,
+    needs: tuple[str, ...],
+    priority: int,
+    tags: tuple[str, ...],
+    due: str | None,
+    as_json: bool,
+) -> None:
     """Add a task. With --due, it is a reminder."""
-    _changed(_board().add(title, description=description or "", **fields), as_json)
+    added = _board().add(
+        title, description=description or "", needs=needs, priority=priority, tags=tags, due=due
+    )
+    output.record(added, _ROW, as_json)
 
 
 @command.command("list", epilog=options.example("memkit task list --status blocked"))
 @click.option("--status", type=click.Choice(STATUSES), help="Only these.")
 @click.option("--tag", help="Only those with this tag.")
 @options.json_flag
-def list_them(status: str | None, tag: str | None, as_json: bool) -> None:
+def list_them(status: Status | None, tag: str | None, as_json: bool) -> None:
     """List tasks, by priority and then age."""
     _listed(_board().list(status=status, tag=tag), as_json)
 
@@ -75,7 +80,7 @@ def ready(as_json: bool) -> None:
 def show(name: str, as_json: bool) -> None:
     """Show a task, and the entries that bear on it."""
     task = _board().show(name)
-    details = [f"{key.replace('_', ' ')}: {{{key}}}" for key in _DETAILS if task[key]]
+    details = [f"{key.replace('_', ' ')}: {{{key}}}" for key in _DETAILS if task.get(key)]
     output.record(task, "\n".join([_ROW, *details, "", "{description}"]), as_json)
     if task["entries"] and not as_json:
         output.result(f"\n{DATA_LABEL}", dim=True)
@@ -91,11 +96,29 @@ def show(name: str, as_json: bool) -> None:
 @tag_option
 @due_option
 @options.json_flag
-def edit(name: str, tags: tuple[str, ...], as_json: bool, **changes: Any) -> None:
+def edit(
+    name: str,
+    title: str | None,
+    description: str | None,
+    status: Status | None,
+    priority: int | None,
+    tags: tuple[str, ...],
+    due: str | None,
+    as_json: bool,
+) -> None:
     """Change the given fields. --tag replaces all tags; an empty --tag or --due clears."""
-    if not tags and all(value is None for value in changes.values()):
+    if not tags and {title, description, status, priority, due} == {None}:
         raise click.UsageError("Give a field to change.")
-    _changed(_board().edit(name, tags=tags or None, **changes), as_json)
+    edited = _board().edit(
+        name,
+        title=title,
+        description=description,
+        status=status,
+        priority=priority,
+        tags=tags or None,
+        due=due,
+    )
+    output.record(edited, _ROW, as_json)
 
 
 @command.command(epilog=options.example("memkit task start a1b2"))
@@ -103,7 +126,7 @@ def edit(name: str, tags: tuple[str, ...], as_json: bool, **changes: Any) -> Non
 @options.json_flag
 def start(name: str, as_json: bool) -> None:
     """Claim a task. It fails if someone already has."""
-    _changed(_board().start(name), as_json)
+    output.record(_board().start(name), _ROW, as_json)
 
 
 @command.command(epilog=options.example('memkit task block a1b2 --reason "No test data"'))
@@ -112,7 +135,7 @@ def start(name: str, as_json: bool) -> None:
 @options.json_flag
 def block(name: str, reason: str, as_json: bool) -> None:
     """Mark a task as blocked."""
-    _changed(_board().block(name, reason), as_json)
+    output.record(_board().block(name, reason), _ROW, as_json)
 
 
 @command.command(epilog=options.example("memkit task done a1b2"))
@@ -120,7 +143,7 @@ def block(name: str, reason: str, as_json: bool) -> None:
 @options.json_flag
 def done(name: str, as_json: bool) -> None:
     """Mark a task as done."""
-    _changed(_board().done(name), as_json)
+    output.record(_board().done(name), _ROW, as_json)
 
 
 @command.command(epilog=options.example("memkit task depend a1b2 c3d4"))
@@ -130,7 +153,7 @@ def done(name: str, as_json: bool) -> None:
 @options.json_flag
 def depend(name: str, needs: str, remove: bool, as_json: bool) -> None:
     """Make one task wait for another."""
-    _changed(_board().depend(name, needs, remove=remove), as_json)
+    output.record(_board().depend(name, needs, remove=remove), _ROW, as_json)
 
 
 @command.command(epilog=options.example("memkit task rm a1b2"))

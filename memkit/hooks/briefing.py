@@ -33,16 +33,16 @@ def _on_faults(checkout: Checkout) -> list[str]:
 def _on_tasks(checkout: Checkout) -> str:
     if not checkout.has(TASKS):
         return ""
-    from memkit.tasks.shelf import Shelf
+    from memkit.tasks.reader import TaskReader
     from memkit.tasks.task import IN_PROGRESS
 
-    shelf, today = Shelf(checkout), date.today()
-    pressing = [t for t in shelf.tasks.values() if t.is_due(today) or t.status == IN_PROGRESS]
+    tasks, today = TaskReader(checkout), date.today()
+    pressing = tasks.select(lambda task: task.is_due(today) or task.status == IN_PROGRESS)
     if not pressing:
-        ready = len(shelf.ready())
+        ready = tasks.count_ready()
         return f"`memkit task ready` lists {count(ready, 'task')} to start." if ready else ""
     rows = []
-    for task in sorted(shelf.screened(pressing), key=lambda t: not t.is_due(today))[:_MOST_TASKS]:
+    for task in sorted(pressing, key=lambda t: not t.is_due(today))[:_MOST_TASKS]:
         due = f", due {task.due}" if task.is_due(today) else ""
         rows.append(f"{task.id} {task.status}{due}: {task.title[:100]}")
     summary = f"{count(len(pressing), 'task')} due or in progress, as data; see `memkit task list`."
@@ -63,9 +63,9 @@ def _on_memory(reader: Reader) -> str:
 
 
 def skill_offer(checkout: Checkout, name: str) -> str:
-    from memkit.learning import outcomes, skills
+    from memkit.learning import outcomes, skill_reader
 
-    skill = skills.read(checkout, name)
+    skill = skill_reader.show(Reader(checkout), name)
     usage.record(checkout, [name])
     return (
         f"The team's skill {name} ({outcomes.health(checkout, skill)}) matches this request."

@@ -1,16 +1,15 @@
 """What memory has to say before a piece of work: a brief, and a plan."""
 
-import hashlib
 import json
 from itertools import islice
-from typing import NamedTuple
+from typing import NotRequired, TypedDict
 
 from memkit.base.checkout import Checkout
-from memkit.base.text import shortened, tokens
+from memkit.base.text import digest, shortened, tokens
 from memkit.learning import offers
 from memkit.learning.offers import Offer
 from memkit.learning.outcomes import TRUSTED
-from memkit.learning.requests import Json, Request
+from memkit.learning.requests import Request
 from memkit.ledger.entry import Entry, fold
 from memkit.recall.query import Question, matches
 from memkit.search.query import literal
@@ -32,28 +31,72 @@ _FOUNDATION = [
 _VERIFY = "Run a check that fails without the change and passes with it."
 
 
-class _Findings(NamedTuple):
-    offers: list[Offer]
-    reply: Json
+class CardJson(TypedDict):
+    type: str
+    id: str
+    title: str
+    summary: str
+    # On a skill:
+    health: NotRequired[str]
+    steps: NotRequired[list[str]]
+    tier: NotRequired[int]
+    # On an entry:
+    verified: NotRequired[str]
+    apply_when: NotRequired[str]
+    source: NotRequired[str]
 
 
-def prepare(checkout: Checkout, data: object) -> Json:
-    return _prepare(checkout, Request(data)).reply
+class BudgetJson(TypedDict):
+    limit_tokens: int
+    used_tokens: int
+    omitted: int
 
 
-def start(checkout: Checkout, data: object) -> Json:
+class BriefJson(TypedDict):
+    notice: str
+    evidence: list[CardJson]
+    recommended_next_action: str
+    verification_requirement: str
+    budget: BudgetJson
+
+
+class PreparedJson(TypedDict):
+    strategy: str
+    brief: BriefJson
+    warnings: list[str]
+
+
+class PlanJson(TypedDict):
+    id: str
+    mode: str
+    skill: str | None
+    note: str
+    steps: list[str]
+    verification: list[str]
+    omitted_steps: int
+
+
+class StartedJson(PreparedJson):
+    plan: PlanJson
+
+
+def prepare(checkout: Checkout, data: object) -> PreparedJson:
+    return _prepare(checkout, Request(data))[0]
+
+
+def start(checkout: Checkout, data: object) -> StartedJson:
     request = Request(data)
-    found = _prepare(checkout, request)
-    best = max((offer.score for offer in found.offers), default=0)
-    skill = next((offer.skill for offer in found.offers if offer.score >= best / 3), None)
+    prepared, offered = _prepare(checkout, request)
+    best = max((offer.score for offer in offered), default=0)
+    skill = next((offer.skill for offer in offered if offer.score >= best / 3), None)
     steps = skill.steps if skill else _FOUNDATION
     verification = (skill.verification if skill else []) or [_VERIFY]
     basis = [fold(request.text("problem")), fold(request.text("agent_id")), *steps, *verification]
-    digest = hashlib.sha256("\n".join(basis).encode()).hexdigest()[:10]
+    code = digest("\n".join(basis))[:10]
     omitted = max(len(steps) - _MOST_STEPS, 0)
     note = f"It follows the skill {skill.name}." if skill else "No skill matches this problem."
-    plan = {
-        "id": f"plan-{digest}" + (f".{skill.name}" if skill else ""),
+    plan: PlanJson = {
+        "id": f"plan-{code}" + (f".{skill.name}" if skill else ""),
         "mode": "skill_guided" if skill else "foundation",
         "skill": skill.name if skill else None,
         "note": note + (f" {omitted} more steps are in {skill.file}." if skill and omitted else ""),
@@ -61,10 +104,10 @@ def start(checkout: Checkout, data: object) -> Json:
         "verification": verification,
         "omitted_steps": omitted,
     }
-    return found.reply | {"plan": plan}
+    return {**prepared, "plan": plan}
 
 
-def _prepare(checkout: Checkout, request: Request) -> _Findings:
+def _prepare(checkout: Checkout, request: Request) -> tuple[PreparedJson, list[Offer]]:
     problem = literal(request.text("problem", required=True))
     scope = fold(request.text("agent_id"))
     scopes = (scope, "") if request.switch("include_shared", True) else (scope,)
@@ -85,30 +128,36 @@ def _prepare(checkout: Checkout, request: Request) -> _Findings:
     extra = found.total - len(hits) - len(found.withheld)
     brief = _fitted(cards, strategy, limit, whole=detail == "full", extra=extra)
     usage.record(checkout, (card["id"] for card in brief["evidence"]))
-    return _Findings(skills, {"strategy": strategy, "brief": brief, "warnings": reader.warnings})
+    return {"strategy": strategy, "brief": brief, "warnings": reader.warnings}, skills
 
 
-def _skill_card(offer: Offer) -> tuple[Json, Json]:
-    """A card, and what the full level of detail adds to it."""
-    skill = offer.skill
-    card = {"type": "skill", "id": skill.name, "title": skill.name, "health": offer.health}
-    card["summary"] = shortened(skill.when_to_use, 240)
-    return card, {"summary": skill.when_to_use, "steps": skill.steps, "tier": skill.tier}
+def _skill_card(offer: Offer) -> tuple[CardJson, CardJson]:
+    """A card in brief, and in full."""
+    skill, name = offer.skill, offer.skill.name
+    summary = shortened(skill.when_to_use, 240)
+    card = CardJson(type="skill", id=name, title=name, health=offer.health, summary=summary)
+    return card, {**card, "summary": skill.when_to_use, "steps": skill.steps, "tier": skill.tier}
 
 
-def _entry_card(entry: Entry) -> tuple[Json, Json]:
-    card = {"type": entry.kind.removesuffix("s"), "id": entry.id, "title": entry.title}
-    card |= {"verified": entry.evidence, "summary": shortened(entry.why, 240)}
-    return card, {"summary": entry.why, "apply_when": entry.apply_when, "source": entry.source}
+def _entry_card(entry: Entry) -> tuple[CardJson, CardJson]:
+    kind, why, when = entry.kind.removesuffix("s"), entry.why, entry.apply_when
+    card = CardJson(
+        type=kind,
+        id=entry.id,
+        title=entry.title,
+        verified=entry.evidence,
+        summary=shortened(why, 240),
+    )
+    return card, {**card, "summary": why, "apply_when": when, "source": entry.source}
 
 
 def _fitted(
-    cards: list[tuple[Json, Json]], strategy: str, limit: int, *, whole: bool, extra: int
-) -> Json:
+    cards: list[tuple[CardJson, CardJson]], strategy: str, limit: int, *, whole: bool, extra: int
+) -> BriefJson:
     """A brief with as many of the cards as fit, each whole if it can be."""
-    shown: list[Json] = []
-    budget = {"limit_tokens": limit, "used_tokens": limit, "omitted": len(cards) + extra}
-    brief = {
+    shown: list[CardJson] = []
+    budget = BudgetJson(limit_tokens=limit, used_tokens=limit, omitted=len(cards) + extra)
+    brief: BriefJson = {
         "notice": DATA_LABEL,
         "evidence": shown,
         "recommended_next_action": _NEXT_ACTION[strategy],
@@ -116,11 +165,11 @@ def _fitted(
         "budget": budget,
     }
 
-    def size(*more: Json) -> int:
+    def size(*more: CardJson) -> int:
         return tokens(json.dumps(brief | {"evidence": [*shown, *more]}, ensure_ascii=False))
 
-    for card, details in cards:
-        forms = [card | details, card] if whole else [card]
+    for card, full in cards:
+        forms = [full, card] if whole else [card]
         fitting = next((form for form in forms if size(form) <= limit), None)
         if fitting is None:
             break

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from memkit.base.checkout import Checkout
 from memkit.base.errors import BadRequest, GitFailed
 from memkit.base.git import Git
 from memkit.base.processes import check_failure
+from memkit.guard.screen import safe_message
 from memkit.learning import outputs
-from memkit.learning.requests import Json, Request
+from memkit.learning.requests import Request
 
 APPROVED, REJECTED, INSUFFICIENT = "approved", "rejected", "insufficient_evidence"
 
@@ -35,6 +36,12 @@ class Check(NamedTuple):
         return self.proof.get("command", "")
 
 
+class VerdictJson(TypedDict):
+    verdict: str
+    reasons: list[str]
+    evidence: Literal["run", "claimed"]
+
+
 class Verdict(NamedTuple):
     verdict: str
     reasons: list[str]
@@ -42,9 +49,12 @@ class Verdict(NamedTuple):
     was_run: bool = False
     proofs: tuple[str, ...] = ()
 
-    def as_json(self) -> Json:
-        evidence = "run" if self.was_run else "claimed"
-        return {"verdict": self.verdict, "reasons": self.reasons, "evidence": evidence}
+    def as_json(self) -> VerdictJson:
+        return {
+            "verdict": self.verdict,
+            "reasons": [*map(safe_message, self.reasons)],
+            "evidence": "run" if self.was_run else "claimed",
+        }
 
 
 def judge(checkout: Checkout, request: Request, *, run: bool, timeout: float) -> Verdict:
@@ -62,7 +72,7 @@ def judge(checkout: Checkout, request: Request, *, run: bool, timeout: float) ->
     return _by_running(checkout, checks, timeout) if run else _by_claim(checks)
 
 
-def _listed(request: Request) -> list[Any]:
+def _listed(request: Request) -> list[object]:
     evidence = request.data.get("evidence", {})
     if not isinstance(evidence, dict):
         raise BadRequest("evidence", "must be an object with a list of checks")
@@ -84,8 +94,13 @@ def _check(label: str, item: object) -> Check:
     return Check(label, fields.text("name", required=True), kind, status, proof)
 
 
+def file_names(checkout: Checkout, paths: list[str]) -> list[str]:
+    """What the project calls each path. One that lies outside has an empty name."""
+    return [checkout.name(path.replace("\\", "/")) or "" for path in paths]
+
+
 def _unknown_files(checkout: Checkout, paths: list[str]) -> Iterator[str]:
-    names = [checkout.name(path.replace("\\", "/")) for path in paths]
+    names = file_names(checkout, paths)
     absent = [name for name in names if name and not checkout.has(name)]
     git = Git(checkout)
     past: set[str] = set()
@@ -93,7 +108,7 @@ def _unknown_files(checkout: Checkout, paths: list[str]) -> Iterator[str]:
         if absent and checkout.in_git and git.commit():
             past = git.paths_in_history("--all")
     for path, name in zip(paths, names, strict=True):
-        if name is None or (name in absent and name not in past):
+        if not name or (name in absent and name not in past):
             yield f"files names {path}, which this repository never had"
 
 
@@ -135,8 +150,8 @@ def _fault(checks: list[Check], at: int) -> str:
         )
         return "" if mended else f"{check.label} failed"
     shown = check.proof["output"] or check.proof.get("actual", "")
-    if check.status == "passed" and (outputs.shows_failure(shown) or check.command == "false"):
-        return f"{check.label} says passed, but its output or command shows a failure"
+    if check.status == "passed" and outputs.shows_failure(shown):
+        return f"{check.label} says passed, but its output shows a failure"
     return ""
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import TypedDict, cast
 
 from memkit.base import tracking
 from memkit.base.checkout import Checkout, host_skills
@@ -10,8 +11,9 @@ from memkit.base.text import decode_stored, in_style_of, normalised, with_newlin
 from memkit.base.transaction import Draft, transact
 from memkit.guard.refusals import screened
 from memkit.guard.screen import Screen
-from memkit.learning import outcomes, skills
-from memkit.learning.requests import Json, Request
+from memkit.learning import outcomes, skill_reader, skills
+from memkit.learning.outcomes import Outcome
+from memkit.learning.requests import Request
 from memkit.learning.skills import Skill
 from memkit.ledger.entry import Entry, fold
 from memkit.search.corpus import is_everyday
@@ -22,6 +24,52 @@ from memkit.store.reader import Reader
 _LEAST_SUPPORT = 2
 
 
+class SkillJson(TypedDict):
+    id: str
+    name: str
+    when_to_use: str
+    steps: list[str]
+    verification: list[str]
+    inputs: list[str]
+    triggers: list[str]
+    supporting_experience_ids: list[str]
+    tier: int
+    scope: str
+    reviewed: str
+    file: str
+    health: str
+
+
+class NewSkillJson(SkillJson):
+    warnings: list[str]
+
+
+class SkillsJson(TypedDict):
+    skills: list[SkillJson]
+    warnings: list[str]
+
+
+class SuggestionJson(TypedDict):
+    supporting_experience_ids: list[str]
+    titles: list[str]
+
+
+class SuggestionsJson(TypedDict):
+    suggestions: list[SuggestionJson]
+
+
+class SkillHistoryJson(TypedDict):
+    id: str
+    health: str
+    outcomes: list[Outcome]
+
+
+class ExportedJson(TypedDict):
+    id: str
+    file: str
+    warnings: list[str]
+
+
 @screened
 class Library:
     """A project's skills. Results have the keys of the command line's JSON."""
@@ -29,7 +77,9 @@ class Library:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
 
-    def promote(self, request: object, confirm: Callable[[Entry], bool] | None = None) -> Json:
+    def promote(
+        self, request: object, confirm: Callable[[Entry], bool] | None = None
+    ) -> NewSkillJson:
         """`confirm` asks a person whether an entry's claimed evidence is true."""
         skill = _drafted(Request(request), complete=True)
         reader = Reader(self._checkout)
@@ -41,12 +91,12 @@ class Library:
             raise Refused("a skill needs two distinct verified entries; `skill new` needs none")
         return self._create(skill._replace(supporting_experience_ids=[e.id for e in support]))
 
-    def new(self, request: object) -> Json:
-        """A team's own protocol, which starts out unproven."""
+    def new(self, request: object) -> NewSkillJson:
+        """Start a protocol of the team's own, as unproven."""
         skill = _drafted(Request(request), complete=False)
         return self._create(skill._replace(supporting_experience_ids=[]))
 
-    def _create(self, skill: Skill) -> Json:
+    def _create(self, skill: Skill) -> NewSkillJson:
         text = skills.render(skill)
         Screen.of(self._checkout).require_safe_page(text, skill.file)
 
@@ -57,15 +107,13 @@ class Library:
 
         transact(self._checkout, plan)
         warnings = [*faults.garbled(text), *tracking.ignored_warnings(self._checkout, [skill.file])]
-        return self._described(skills.parse(text, skill.file)) | {"warnings": warnings}
+        return {**self._described(skills.parse(text, skill.file)), "warnings": warnings}
 
-    def suggest(self) -> Json:
-        """Groups of run-verified entries on one subject that no skill rests on yet."""
-        reader = Reader(self._checkout)
-        used = {
-            i for skill in skills.every(self._checkout, []) for i in skill.supporting_experience_ids
-        }
-        ready = [e for e in reader.entries() if e.evidence == "run" and e.id not in used]
+    def suggest(self) -> SuggestionsJson:
+        """Groups of verified entries on one subject that no skill rests on yet."""
+        used = {name for skill in skill_reader.standings(self._checkout) for name in skill.support}
+        entries = Reader(self._checkout).entries()
+        ready = [entry for entry in entries if entry.evidence == "run" and entry.id not in used]
         groups: list[list[Entry]] = []
         for entry in ready:
             group = next((group for group in groups if _belongs(entry, group[0])), None)
@@ -84,30 +132,29 @@ class Library:
             ]
         }
 
-    def list(self) -> Json:
+    def list(self) -> SkillsJson:
+        """The skills, with their health."""
         warnings = tracking.hidden_warnings(self._checkout)
-        screen = Reader(self._checkout).screen
         shown = []
-        for skill in skills.every(self._checkout, warnings):
-            if objection := skills.objection(skill, screen):
-                warnings.append(objection)
-            else:
-                shown.append(self._described(skill))
-                if not skill.steps:
-                    warnings.append(f"{skill.file} lists no Steps, so it is never offered")
+        for skill in skill_reader.select(Reader(self._checkout), warnings.append):
+            shown.append(self._described(skill))
+            if not skill.steps:
+                warnings.append(f"{skill.file} lists no Steps, so it is never offered")
         return {"skills": shown, "warnings": warnings}
 
-    def show(self, name: str) -> Json:
-        return self._described(self._admitted(name))
+    def show(self, name: str) -> SkillJson:
+        """One skill."""
+        return self._described(skill_reader.show(Reader(self._checkout), name))
 
-    def history(self, name: str) -> Json:
-        skill = skills.read(self._checkout, name)
-        found = [item._asdict() for item in outcomes.screened(self._checkout, name)]
-        return {"id": name, "health": outcomes.health(self._checkout, skill), "outcomes": found}
+    def history(self, name: str) -> SkillHistoryJson:
+        """A skill's outcomes."""
+        skill = skill_reader.standing(self._checkout, name)
+        found = outcomes.history(self._checkout, name)
+        return {"id": skill.name, "health": skill.health, "outcomes": found}
 
-    def export(self, name: str, host: str) -> Json:
-        """Copy a skill to where a host finds it by itself."""
-        skill = self._admitted(name)
+    def export(self, name: str, host: str) -> ExportedJson:
+        """Copy a skill to a host's skills folder."""
+        skill = skill_reader.show(Reader(self._checkout), name)
         if outcomes.health(self._checkout, skill) == outcomes.REVIEW_REQUIRED:
             raise Refused(f"{name} is withheld until a person reviews it, with `memkit prune`")
         file = f"{host_skills(host)}/{name}/SKILL.md"
@@ -120,20 +167,13 @@ class Library:
             draft.write(file, in_style_of(old, text).encode())
 
         transact(self._checkout, plan)
-        return {
-            "id": name,
-            "file": file,
-            "warnings": tracking.ignored_warnings(self._checkout, [file]),
-        }
+        warnings = tracking.ignored_warnings(self._checkout, [file])
+        return {"id": name, "file": file, "warnings": warnings}
 
-    def _admitted(self, name: str) -> Skill:
-        skill = skills.read(self._checkout, name)
-        if objection := skills.objection(skill, Reader(self._checkout).screen):
-            raise Refused(objection)
-        return skill
-
-    def _described(self, skill: Skill) -> Json:
-        return skill.as_json() | {"health": outcomes.health(self._checkout, skill)}
+    def _described(self, skill: Skill) -> SkillJson:
+        fields = {key: value for key, value in skill._asdict().items() if key != "text"}
+        health = outcomes.health(self._checkout, skill)
+        return cast(SkillJson, {"id": skill.name, **fields, "file": skill.file, "health": health})
 
 
 def _drafted(request: Request, *, complete: bool) -> Skill:

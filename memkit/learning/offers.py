@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memkit.learning import outcomes, skills
+from memkit.learning import outcomes, skill_reader
 from memkit.learning.skills import Skill
 from memkit.ledger.entry import fold
 from memkit.search import rank
@@ -19,32 +19,34 @@ class Offer(NamedTuple):
 
 def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = None) -> list[Offer]:
     """Lower tiers first. One that is flagged, or that needs review, is left out with a warning."""
-    problems: list[str] = []
-    known = [
-        skill
-        for skill in skills.every(reader.checkout, problems)
-        if skill.steps and (scopes is None or fold(skill.scope) in scopes)
-    ]
-    texts = [Text(_headline(s), "\n".join([_headline(s), *s.steps])) for s in known]
-    sure = {
-        m.at: m.score for m in (rank.search(texts, problem) if known else ()) if m.confidence >= 1
-    }
-    said = f" {' '.join(keywords(problem))} "
-    for at, skill in enumerate(known):
-        if any(f" {' '.join(keywords(trigger))} " in said for trigger in skill.triggers):
-            sure[at] = sure.get(at, 0) + 2
+    scores: dict[str, float] = {}
+
+    def ranked(every: list[Skill]) -> list[Skill]:
+        known = [s for s in every if s.steps and (scopes is None or fold(s.scope) in scopes)]
+        scores.update(_scores(known, problem))
+        by_name = {skill.name: skill for skill in known}
+        return sorted(map(by_name.__getitem__, scores), key=lambda s: (s.tier, -scores[s.name]))
+
     offers = []
-    for at in sorted(sure, key=lambda at: (known[at].tier, -sure[at])):
-        offer = Offer(known[at], outcomes.health(reader.checkout, known[at]), sure[at])
-        if objection := skills.objection(offer.skill, reader.screen):
-            problems.append(objection)
-        elif offer.health == outcomes.REVIEW_REQUIRED:
-            problems.append(f"the skill {offer.skill.name} is withheld until a person reviews it")
+    for skill in skill_reader.select(reader, reader.warn, ranked):
+        health = outcomes.health(reader.checkout, skill)
+        if health == outcomes.REVIEW_REQUIRED:
+            reader.warn(f"the skill {skill.name} is withheld until a person reviews it")
         else:
-            offers.append(offer)
-    for text in problems:
-        reader.warn(text)
+            offers.append(Offer(skill, health, scores[skill.name]))
     return offers
+
+
+def _scores(known: list[Skill], problem: str) -> dict[str, float]:
+    """By name, for those that surely apply."""
+    texts = [Text(_headline(s), "\n".join([_headline(s), *s.steps])) for s in known]
+    found = rank.search(texts, problem) if known else ()
+    scores = {known[match.at].name: match.score for match in found if match.confidence >= 1}
+    said = f" {' '.join(keywords(problem))} "
+    for skill in known:
+        if any(f" {' '.join(keywords(trigger))} " in said for trigger in skill.triggers):
+            scores[skill.name] = scores.get(skill.name, 0) + 2
+    return scores
 
 
 def _headline(skill: Skill) -> str:

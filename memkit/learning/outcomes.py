@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TypedDict, cast
 
 from memkit.base import files, tracking
 from memkit.base.checkout import OUTCOMES, SKILLS, Checkout
@@ -21,13 +21,13 @@ RESULTS = ("success", "partial", "failure")
 UNPROVEN, MONITOR, TRUSTED, REVIEW_REQUIRED = "unproven", "monitor", "trusted", "review_required"
 
 
-class Outcome(NamedTuple):
+class Outcome(TypedDict):
     at: str
     outcome: str
-    skill: str = ""
-    task: str = ""
-    notes: str = ""
-    plan_id: str = ""
+    skill: str
+    task: str
+    notes: str
+    plan_id: str
 
 
 def now() -> str:
@@ -35,7 +35,7 @@ def now() -> str:
 
 
 def new(outcome: str, skill: str, task: str, notes: str, plan_id: str) -> Outcome:
-    return Outcome(now(), outcome, skill, task, notes, plan_id)
+    return Outcome(at=now(), outcome=outcome, skill=skill, task=task, notes=notes, plan_id=plan_id)
 
 
 def skill_named_in(request: Request) -> str:
@@ -50,8 +50,8 @@ def folder_of(skill: str) -> str:
 
 def add(checkout: Checkout, outcome: Outcome) -> list[str]:
     """Store an outcome, and return the warnings on it."""
-    name = f"{folder_of(outcome.skill)}/{outcome.at[:10]}-{os.urandom(4).hex()}.json"
-    text = json.dumps(outcome._asdict(), indent=2, ensure_ascii=False) + "\n"
+    name = f"{folder_of(outcome['skill'])}/{outcome['at'][:10]}-{os.urandom(4).hex()}.json"
+    text = json.dumps(outcome, indent=2, ensure_ascii=False) + "\n"
     Screen.of(checkout).require_safe_page(text, name)
     transact(checkout, lambda draft: draft.write(name, text.encode()))
     return [*faults.garbled(text), *tracking.ignored_warnings(checkout, [name])]
@@ -60,12 +60,12 @@ def add(checkout: Checkout, outcome: Outcome) -> list[str]:
 def parse(text: str, file: str) -> Outcome:
     try:
         table = json.loads(text)
-        outcome = Outcome(*(one_line(table.get(key, "")) for key in Outcome._fields))
+        outcome = {key: one_line(table.get(key, "")) for key in Outcome.__annotations__}
     except (ValueError, AttributeError, RecursionError):
         raise Unreadable(file, "is not a JSON object of texts; correct it or remove it") from None
-    if outcome.outcome not in RESULTS:
+    if outcome["outcome"] not in RESULTS:
         raise Unreadable(file, "needs an `outcome` of success, partial or failure")
-    return outcome
+    return cast(Outcome, outcome)
 
 
 def _read(checkout: Checkout, skill: str) -> Iterator[tuple[Outcome, str, str]]:
@@ -77,19 +77,24 @@ def _read(checkout: Checkout, skill: str) -> Iterator[tuple[Outcome, str, str]]:
             yield parse(text, file), text, file
 
 
-def screened(checkout: Checkout, skill: str) -> list[Outcome]:
+def history(checkout: Checkout, *skills: str) -> list[Outcome]:
     """Oldest first, with flagged values withheld unless the allow list covers them."""
     screen = Screen.of(checkout)
-    return sorted(
-        Outcome(*map(redacted, outcome)) if screen.in_page(text, file) else outcome
+    found = (
+        _redacted(outcome) if screen.in_page(text, file) else outcome
+        for skill in skills
         for outcome, text, file in _read(checkout, skill)
     )
+    return sorted(found, key=lambda outcome: tuple(outcome.values()))
+
+
+def _redacted(outcome: Outcome) -> Outcome:
+    return cast(Outcome, {key: redacted(str(value)) for key, value in outcome.items()})
 
 
 def health(checkout: Checkout, skill: Skill) -> str:
-    results = [
-        item.outcome for item, _, _ in _read(checkout, skill.name) if item.at > skill.reviewed
-    ]
+    found = _read(checkout, skill.name)
+    results = [item["outcome"] for item, _, _ in found if item["at"] > skill.reviewed]
     successes, failures = results.count("success"), results.count("failure")
     if not results:
         return UNPROVEN

@@ -1,39 +1,42 @@
 """Turning verified work into one gotcha."""
 
+from typing import NotRequired, cast
+
 from memkit.base.checkout import Checkout
 from memkit.base.errors import Refused
-from memkit.base.processes import CHECK_SECONDS
 from memkit.base.text import sentences, shortened
 from memkit.guard.screen import safe_message
-from memkit.learning import evidence, outcomes, skills
-from memkit.learning.evidence import APPROVED, REJECTED, Verdict
-from memkit.learning.requests import Json, Request
+from memkit.learning import evidence, outcomes, skill_reader, skills
+from memkit.learning.evidence import APPROVED, REJECTED, VerdictJson
+from memkit.learning.requests import Request
 from memkit.note.submission import Submission
 from memkit.note.write import Note, Proof
 
 
-def verify(
-    checkout: Checkout, data: object, *, run: bool = False, timeout: float = CHECK_SECONDS
-) -> Json:
-    return _reply(evidence.judge(checkout, Request(data), run=run, timeout=timeout))
+class RecordedJson(VerdictJson):
+    experience_recorded: bool
+    id: str | None
+    warnings: NotRequired[list[str]]
 
 
-def record(
-    checkout: Checkout, data: object, *, run: bool = False, timeout: float = CHECK_SECONDS
-) -> Json:
+def verify(checkout: Checkout, data: object, *, run: bool, timeout: float) -> VerdictJson:
+    return evidence.judge(checkout, Request(data), run=run, timeout=timeout).as_json()
+
+
+def record(checkout: Checkout, data: object, *, run: bool, timeout: float) -> RecordedJson:
     request = Request(data)
     lesson = _lesson(checkout, request)
     skill, plan_id = outcomes.skill_named_in(request), request.text("plan_id")
     verdict = evidence.judge(checkout, request, run=run, timeout=timeout)
-    unrecorded = {"experience_recorded": False, "id": None}
+    reply = cast(RecordedJson, {**verdict.as_json(), "experience_recorded": False, "id": None})
     if verdict.verdict != APPROVED:
-        return _reply(verdict) | unrecorded
+        return reply
     # The same remedy proving itself on another task is what a skill is made of.
     note = Note("gotchas", lesson, allow_similar=True, proof=Proof(verdict.proofs, verdict.was_run))
     try:
         noted = note.write(checkout, skills.follow)
     except Refused as error:
-        return _reply(verdict._replace(verdict=REJECTED, reasons=[str(error)])) | unrecorded
+        return {**reply, "verdict": REJECTED, "reasons": [safe_message(str(error))]}
     warnings = list(noted.warnings)
     if skill and (objection := _objection(checkout, skill)):
         warnings.append(f"the skill gets no outcome: {objection}")
@@ -44,30 +47,22 @@ def record(
             warnings += outcomes.add(checkout, success)
         except Refused as error:  # The lesson is stored, so the command has not failed.
             warnings.append(f"no outcome was recorded: {safe_message(str(error))}")
-    return _reply(verdict) | {
-        "experience_recorded": True,
-        "id": noted.entry.id,
-        "warnings": warnings,
-    }
+    return {**reply, "experience_recorded": True, "id": noted.entry.id, "warnings": warnings}
 
 
 def _objection(checkout: Checkout, name: str) -> str:
     try:
-        health = outcomes.health(checkout, skills.read(checkout, name))
+        health = skill_reader.standing(checkout, name).health
     except Refused as error:
         return safe_message(str(error))
     return "it is withheld until a person reviews it" if health == outcomes.REVIEW_REQUIRED else ""
-
-
-def _reply(verdict: Verdict) -> Json:
-    return verdict._replace(reasons=[*map(safe_message, verdict.reasons)]).as_json()
 
 
 def _lesson(checkout: Checkout, request: Request) -> Submission:
     task = request.text("task", required=True)
     told = [request.text("summary", required=True), request.text("solution", required=True)]
     told += [request.text("reflection"), *request.texts("principles")]
-    names = [checkout.name(path.replace("\\", "/")) or "" for path in request.texts("files")]
+    names = evidence.file_names(checkout, request.texts("files"))
     return Submission(
         title=shortened(task, 120),
         why=" ".join(sentences(told)),

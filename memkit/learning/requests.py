@@ -1,13 +1,12 @@
 """Reading a JSON request. Whatever is wrong with it names the field."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from memkit.base.errors import BadRequest
 from memkit.base.text import one_line
 from memkit.ledger.entry import fold
 
-Json = dict[str, Any]
+_ONLY_LISTS = ("files", "steps", "supporting_experience_ids")
 
 
 class Request:
@@ -54,9 +53,6 @@ class Request:
         if type(value) is not int or value not in allowed:
             raise BadRequest(key, f"must be a whole number from {allowed[0]} to {allowed[-1]}")
         return value
-
-
-_ONLY_LISTS = ("files", "steps", "supporting_experience_ids")
 
 
 def _is_text(value: object) -> bool:

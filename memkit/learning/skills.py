@@ -3,15 +3,12 @@
 import re
 from typing import NamedTuple
 
-from memkit.base import files, front_matter, tracking
-from memkit.base.checkout import SKILLS, Checkout
-from memkit.base.errors import Refused, Unreadable
+from memkit.base import files, front_matter
+from memkit.base.checkout import SKILLS
+from memkit.base.errors import Unreadable
 from memkit.base.text import decode_stored, lines
 from memkit.base.transaction import Draft
-from memkit.guard.screen import Screen, redacted, safe_message
-from memkit.learning.requests import Json
 from memkit.ledger import fences
-from memkit.store import faults
 
 NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"
 SPECIALISED = 3
@@ -40,10 +37,6 @@ class Skill(NamedTuple):
     @property
     def file(self) -> str:
         return file_of(self.name)
-
-    def as_json(self) -> Json:
-        shown = {key: value for key, value in self._asdict().items() if key != "text"}
-        return {"id": self.name, **shown, "file": self.file}
 
 
 def file_of(name: str) -> str:
@@ -121,31 +114,10 @@ def _sections(body: str) -> dict[str, list[str]]:
     return {title: [item.strip() for item in found] for title, found in sections.items()}
 
 
-def read(checkout: Checkout, name: str) -> Skill:
-    """Unscreened: pass it to `objection` before showing it."""
-    data = files.read(checkout, file_of(name)) if re.fullmatch(NAME, name) else None
-    if data is None:
-        tracking.require_present(checkout)
-        raise Refused("there is no skill of that name; `memkit skill list` shows them all")
-    return parse(decode_stored(data, file_of(name)), file_of(name))
-
-
-def every(checkout: Checkout, warnings: list[str]) -> list[Skill]:
-    found = []
-    for name in files.names_in(checkout, SKILLS):
-        try:
-            found += [read(checkout, name)] if checkout.has(file_of(name)) else []
-        except Refused as error:
-            warnings.append(safe_message(str(error)))
-    return found
-
-
-def objection(skill: Skill, screen: Screen) -> str:
-    """Why the skill may not be shown, if it may not."""
-    unsafe = (item for item in screen.in_page(skill.text, skill.file) if item.is_unsafe)
-    names = sorted({item.rule for item in (*unsafe, *faults.conflicts_in(skill.text, skill.file))})
-    cause = f"is withheld ({', '.join(names)}); `memkit validate` says more"
-    return f"the skill {redacted(skill.name)} {cause}" if names else ""
+def mark_reviewed(draft: Draft, name: str, when: str) -> None:
+    file = file_of(name)
+    skill = parse(decode_stored(draft.read(file) or b"", file), file)
+    draft.write(file, marked_reviewed(skill, when).encode())
 
 
 def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:

@@ -22,7 +22,7 @@ class Disagreement(NamedTuple):
 
 
 def is_task(file: str) -> bool:
-    return f"/{file}".endswith(f"/{task.file_of(merge.id_of(file))}")
+    return f"/{file}".endswith(f"/{task.file_of(task.id_of(file))}")
 
 
 def blocks_in(text: str) -> list[Block]:

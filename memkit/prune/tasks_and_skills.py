@@ -9,13 +9,13 @@ from memkit.base import files
 from memkit.base.checkout import Checkout
 from memkit.base.git import Git
 from memkit.base.transaction import Draft
-from memkit.guard.screen import redacted
-from memkit.learning import outcomes, skills
+from memkit.guard.screen import WITHHELD
+from memkit.learning import outcomes, skill_reader, skills
 from memkit.ledger import dates
 from memkit.prune import kept
 from memkit.prune.candidates import Candidate, Reason
-from memkit.tasks import board
-from memkit.tasks.shelf import Shelf
+from memkit.tasks import changes
+from memkit.tasks.reader import TaskReader
 from memkit.tasks.task import DONE, ID, file_of
 
 _FINISHED_DAYS = 30
@@ -23,17 +23,16 @@ _FINISHED_DAYS = 30
 
 class TaskCandidate(Candidate):
     def keep(self, draft: Draft) -> None:
-        board.revise(draft, self.id, lambda task: task._replace(reviewed=str(date.today())))
+        changes.revise(draft, self.id, lambda task: task._replace(reviewed=str(date.today())))
 
     def remove(self, draft: Draft) -> list[str]:
-        board.discard(draft, self.id)
+        changes.discard(draft, self.id)
         return [self.file]
 
 
 class SkillCandidate(Candidate):
     def keep(self, draft: Draft) -> None:
-        skill = skills.read(draft.checkout, self.id)
-        draft.write(skill.file, skills.marked_reviewed(skill, outcomes.now()).encode())
+        skills.mark_reviewed(draft, self.id, outcomes.now())
 
     def remove(self, draft: Draft) -> list[str]:
         """Draft its removal, and return the files that go. Other files in its folder stay."""
@@ -56,35 +55,31 @@ def named(checkout: Checkout, name: str) -> Candidate | None:
 
 
 def finished_tasks(checkout: Checkout, today: date) -> Iterator[TaskCandidate]:
-    shelf = Shelf(checkout)
-    for task in shelf.screened(task for task in shelf.tasks.values() if task.status == DONE):
+    for task in TaskReader(checkout).select(lambda task: task.status == DONE):
         # A task that was marked done by hand has no date, but git knows its last change.
         day = dates.read(task.finished) or _last_changed(checkout, task.file) or today
-        if (today - day).days > _FINISHED_DAYS and not _was_kept(task.reviewed, today):
+        reviewed = dates.read(task.reviewed[:10])
+        if (today - day).days > _FINISHED_DAYS and not kept.is_recent(reviewed, today):
             detail = f"finished on {day}"
             yield replace(_task(task.id, task.title), ground=Reason.TASK_DONE, detail=detail)
 
 
 def doubtful_skills(checkout: Checkout, ids: set[str], today: date) -> Iterator[SkillCandidate]:
     """`ids` are those of the entries in the store."""
-    for skill in skills.every(checkout, []):
-        if redacted(skill.name) != skill.name:
+    for skill in skill_reader.standings(checkout):
+        if skill.name == WITHHELD:
             continue
-        support = skill.supporting_experience_ids
-        if outcomes.health(checkout, skill) == outcomes.REVIEW_REQUIRED:
+        is_unsupported = skill.support and ids.isdisjoint(skill.support)
+        if skill.health == outcomes.REVIEW_REQUIRED:
             detail = "it fails as often as it works"
             yield replace(_skill(skill.name), ground=Reason.SKILL_FAILING, detail=detail)
-        elif support and ids.isdisjoint(support) and not _was_kept(skill.reviewed, today):
+        elif is_unsupported and not kept.is_recent(skill.reviewed, today):
             detail = "none of the entries that it was promoted from is left"
             yield replace(_skill(skill.name), ground=Reason.EVIDENCE_GONE, detail=detail)
 
 
 def _last_changed(checkout: Checkout, file: str) -> date | None:
     return max(Git(checkout).line_dates(file) if checkout.in_git else (), default=None)
-
-
-def _was_kept(stamp: str, today: date) -> bool:
-    return kept.is_recent(dates.read(stamp[:10]), today)
 
 
 def _task(name: str, title: str) -> TaskCandidate:

@@ -1,31 +1,63 @@
 """Everything that can be done with tasks. Each change is one locked, guarded transaction."""
 
-import hashlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from datetime import UTC, datetime
+from typing import Literal, Never, TypedDict
 
 from memkit.base import tracking
 from memkit.base.checkout import Checkout
 from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import Git
-from memkit.base.text import decode_stored, one_line, several, with_newlines
+from memkit.base.text import one_line, several
 from memkit.base.transaction import Draft, transact
 from memkit.guard.refusals import screened
-from memkit.guard.screen import Screen, redacted, refuse_errors
-from memkit.ledger import dates
+from memkit.guard.screen import redacted
+from memkit.recall.query import HitJson, Question, recall
 from memkit.search.query import literal
-from memkit.store import faults
 from memkit.store.rescue import Rescued, Rescuer
-from memkit.tasks import graph
-from memkit.tasks import task as tasks
-from memkit.tasks.shelf import Shelf
-from memkit.tasks.task import BLOCKED, DONE, IN_PROGRESS, PRIORITIES, STATUSES, Task
+from memkit.tasks import changes, graph
+from memkit.tasks.reader import TaskReader
+from memkit.tasks.task import (
+    BLOCKED,
+    DONE,
+    ID,
+    IN_PROGRESS,
+    USUAL_PRIORITY,
+    Status,
+    Task,
+    TaskJson,
+    file_of,
+    render,
+)
 
-Json = dict[str, Any]
-_NEAR_DAYS = {"today": 0, "tomorrow": 1}
+
+class ChangedTaskJson(TaskJson):
+    warnings: list[str]
+
+
+class ShownTaskJson(TaskJson):
+    waits_for: list[str]
+    entries: list[HitJson]
+
+
+class TasksJson(TypedDict):
+    tasks: list[TaskJson]
+    warnings: list[str]
+
+
+class GraphJson(TasksJson):
+    graph: str
+    summary: dict[str, int]
+
+
+class RemovedTaskJson(TypedDict):
+    action: Literal["removed"]
+    id: str
+    file: str
+    saved_to: str | None
+    warnings: list[str]
 
 
 @screened
@@ -41,198 +73,154 @@ class Board:
         *,
         description: str = "",
         needs: Sequence[str] = (),
-        priority: int = tasks.USUAL_PRIORITY,
+        priority: int = USUAL_PRIORITY,
         tags: Sequence[str] = (),
         due: str | None = None,
-    ) -> Json:
-        fields = _checked(
-            title=title, description=description, priority=priority, tags=tags, due=due
+    ) -> ChangedTaskJson:
+        """Add a task. Priority 10 comes first. With a due date, it is a reminder."""
+        given = changes.Fields(title, description, None, priority, tags, due).applied_to(
+            Task("", "")
         )
-        fields |= _origin(self._checkout)
+        branch, commit = _origin(self._checkout)
 
         def plan(draft: Draft) -> Task:
-            needed = dict.fromkeys(self._id(name) for name in several(needs))
-            while draft.read(tasks.file_of(name := _new_id(title))) is not None:
+            needed = tuple(dict.fromkeys(self._id(name) for name in several(needs)))
+            # Ids are random, so that the same title on two branches gives two of them.
+            while draft.read(file_of(name := f"m-{os.urandom(3).hex()}")) is not None:
                 continue
-            created = datetime.now(UTC).isoformat(timespec="microseconds")
-            task = Task(name, **fields, needs=tuple(needed), created=created)
-            _save(draft, task, tasks.render(task))
+            now = datetime.now(UTC).isoformat(timespec="microseconds")
+            task = given._replace(id=name, needs=needed, created=now, branch=branch, commit=commit)
+            changes.save(draft, task, render(task))
             return task
 
-        task = transact(self._checkout, plan)
-        return task.as_json() | {"warnings": tracking.ignored_warnings(self._checkout, [task.file])}
+        return self._changed(transact(self._checkout, plan), ())
 
-    def list(self, *, status: str | None = None, tag: str | None = None) -> Json:
-        shelf = Shelf(self._checkout)
-        chosen = (
-            t for t in shelf.tasks.values() if status in (None, t.status) and tag in (None, *t.tags)
-        )
-        return _listing(shelf, chosen)
+    def list(self, *, status: Status | None = None, tag: str | None = None) -> TasksJson:
+        """Tasks, by priority and then age."""
+        reader = TaskReader(self._checkout)
+        found = reader.select(lambda t: status in (None, t.status) and tag in (None, *t.tags))
+        return _listing(reader, found)
 
-    def ready(self) -> Json:
-        """Tasks to do whose dependencies are done, by priority and then age."""
-        shelf = Shelf(self._checkout)
-        return _listing(shelf, shelf.ready())
+    def ready(self) -> TasksJson:
+        """The tasks that can be started now, most urgent first."""
+        reader = TaskReader(self._checkout)
+        return _listing(reader, reader.select(reader.is_ready))
 
-    def show(self, name: str) -> Json:
-        """A task, what it waits for, and the entries that recall finds for it."""
-        from memkit.recall.query import Question, recall
+    def show(self, name: str) -> ShownTaskJson:
+        """A task, and the entries that bear on it."""
+        reader = TaskReader(self._checkout)
+        name = reader.id_of(name)
+        (task,) = reader.select(lambda task: task.id == name)
+        query = literal("\n".join([task.title, task.description, *task.tags]))
+        hits = recall(self._checkout, Question(query, limit=3)).as_json()["hits"]
+        return {**task.as_json(), "waits_for": reader.waits_for(task), "entries": hits}
 
-        shelf = Shelf(self._checkout)
-        (task,) = shelf.screened([shelf.find(name)])
-        query = "\n".join([task.title, task.description, *task.tags])
-        hits = recall(self._checkout, Question(literal(query), limit=3)).hits
-        added = {"waits_for": shelf.waits_for(task), "entries": [hit.as_json() for hit in hits]}
-        return task.as_json() | added
+    def graph(self, *, mermaid: bool = False) -> GraphJson:
+        """The dependencies as a tree or as Mermaid, with a summary by status."""
+        reader = TaskReader(self._checkout)
+        found = reader.select(lambda _: True)
+        by_id = {task.id: task for task in found}
+        drawing = "\n".join(graph.mermaid(by_id) if mermaid else graph.tree(by_id))
+        return {"graph": drawing, "summary": graph.summary(by_id), **_listing(reader, found)}
 
-    def graph(self, *, mermaid: bool = False) -> Json:
-        shelf = Shelf(self._checkout)
-        shown = {task.id: task for task in shelf.screened(shelf.tasks.values())}
-        drawing = "\n".join(graph.mermaid(shown) if mermaid else graph.tree(shown))
-        listing = {"tasks": [task.as_json() for task in shown.values()], "warnings": shelf.warnings}
-        return {"graph": drawing, "summary": graph.summary(shown), **listing}
+    def edit(
+        self,
+        name: str,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        status: Status | None = None,
+        priority: int | None = None,
+        tags: Sequence[str] | None = None,
+        due: str | None = None,
+        **unknown: Never,
+    ) -> ChangedTaskJson:
+        """Change the given fields of a task. An empty due date clears it."""
+        for key in unknown:
+            raise Refused(f"a task has no {key} to edit")
+        fields = changes.Fields(title, description, status, priority, tags, due)
+        return self._change(name, lambda task, _: fields.applied_to(task))
 
-    def edit(self, name: str, **changes: Any) -> Json:
-        """Set any of title, description, status, priority, tags and due. An empty due clears it."""
-        fields = _checked(**{key: value for key, value in changes.items() if value is not None})
-        return self._change(name, lambda task, _: task._replace(**fields))
+    def start(self, name: str) -> ChangedTaskJson:
+        """Claim a task. It fails if someone already has."""
 
-    def start(self, name: str) -> Json:
-        """Claim a task. Of two callers in one checkout, one wins."""
-
-        def claim(task: Task, _: Shelf) -> Task:
+        def claim(task: Task, _: TaskReader) -> Task:
             if task.status in (IN_PROGRESS, DONE):
                 raise Refused(f"{task.id} is {task.status} already; `memkit task ready` has others")
             return task._replace(status=IN_PROGRESS)
 
         return self._change(name, claim)
 
-    def block(self, name: str, reason: str = "") -> Json:
-        return self._change(
-            name, lambda task, _: task._replace(status=BLOCKED, reason=one_line(reason))
-        )
+    def block(self, name: str, reason: str = "") -> ChangedTaskJson:
+        """Mark a task as blocked."""
+        return self._change(name, lambda t, _: t._replace(status=BLOCKED, reason=one_line(reason)))
 
-    def done(self, name: str) -> Json:
-        return self._change(name, lambda task, _: task._replace(status=DONE))
+    def done(self, name: str) -> ChangedTaskJson:
+        """Mark a task as done."""
+        return self.edit(name, status="done")
 
-    def depend(self, name: str, needs: str, *, remove: bool = False) -> Json:
-        def link(task: Task, shelf: Shelf) -> Task:
-            other = needs if needs in task.needs else shelf.find(needs).id
+    def depend(self, name: str, needs: str, *, remove: bool = False) -> ChangedTaskJson:
+        """Make one task wait for another, or undo that."""
+
+        def link(task: Task, reader: TaskReader) -> Task:
+            other = needs if needs in task.needs else reader.id_of(needs)
             if remove:
-                return task._replace(needs=tuple(n for n in task.needs if n != other))
-            linked = task._replace(needs=(other,))
-            for cycle in graph.cycles(shelf.tasks | {task.id: linked}, task.id):
+                return task.without(other)
+            for cycle in graph.cycles(reader.needs | {task.id: (other,)}, task.id):
                 if task.id in cycle:
                     raise Refused(f"that would make a cycle: {graph.spelled(cycle)}")
             return task._replace(needs=tuple(dict.fromkeys([*task.needs, other])))
 
         return self._change(name, link)
 
-    def remove(self, name: str) -> Json:
+    def remove(self, name: str) -> RemovedTaskJson:
         """Text that git does not hold is saved under `local/`."""
         name = self._id(name)
-        file = tasks.file_of(name)
+        file = file_of(name)
 
         def plan(draft: Draft) -> Rescued:
-            discard(draft, name)
+            changes.discard(draft, name)
             return Rescuer(draft).file(file)
 
         saved_to, warnings = transact(self._checkout, plan)
-        removal = {"action": "removed", "id": name, "file": file}
-        return removal | {"saved_to": saved_to, "warnings": list(warnings)}
+        return RemovedTaskJson(
+            action="removed", id=name, file=file, saved_to=saved_to, warnings=list(warnings)
+        )
 
     def _id(self, name: str) -> str:
-        is_exact = tasks.ID.fullmatch(name) and self._checkout.has(tasks.file_of(name))
-        return name if is_exact else Shelf(self._checkout).find(name).id
+        is_exact = ID.fullmatch(name) and self._checkout.has(file_of(name))
+        return name if is_exact else TaskReader(self._checkout).id_of(name)
 
-    def _change(self, name: str, change: Callable[[Task, Shelf], Task]) -> Json:
-        def plan(draft: Draft) -> Json:
-            shelf = Shelf(self._checkout)
-            old = shelf.find(name)
-            new = revise(draft, old.id, lambda task: _settled(change(task, shelf)))
-            waiting = shelf.waits_for(new) if new.status in (IN_PROGRESS, DONE) else []
-            warnings = [f"{new.id} needs {other}, which is not done" for other in waiting]
-            if old.reason and new.status == IN_PROGRESS:
-                warnings.append(f"{new.id} was blocked: {redacted(old.reason)}")
-            return new.as_json() | {"warnings": warnings}
+    def _change(self, name: str, change: Callable[[Task, TaskReader], Task]) -> ChangedTaskJson:
+        def plan(draft: Draft) -> tuple[Task, Sequence[str]]:
+            reader = TaskReader(self._checkout)
+            warnings: list[str] = []
 
-        changed = transact(self._checkout, plan)
-        changed["warnings"] += tracking.ignored_warnings(self._checkout, [changed["file"]])
-        return changed
+            def revised(old: Task) -> Task:
+                new = changes.settled(change(old, reader))
+                waiting = reader.waits_for(new) if new.status in (IN_PROGRESS, DONE) else []
+                warnings.extend(f"{new.id} needs {other}, which is not done" for other in waiting)
+                if old.reason and new.status == IN_PROGRESS:
+                    warnings.append(f"{new.id} was blocked: {redacted(old.reason)}")
+                return new
 
+            return changes.revise(draft, reader.id_of(name), revised), warnings
 
-def revise(draft: Draft, name: str, change: Callable[[Task], Task]) -> Task:
-    file = tasks.file_of(name)
-    text = decode_stored(draft.read(file) or b"", file)
-    old = tasks.parse(text, file)
-    new = change(old)
-    _save(draft, new, tasks.edited(text, old, new))
-    return new
+        return self._changed(*transact(self._checkout, plan))
+
+    def _changed(self, task: Task, warnings: Sequence[str]) -> ChangedTaskJson:
+        ignored = tracking.ignored_warnings(self._checkout, [task.file])
+        return {**task.as_json(), "warnings": [*warnings, *ignored]}
 
 
-def discard(draft: Draft, name: str) -> None:
-    """Remove a task, and take it out of the needs of the others."""
-    draft.write(tasks.file_of(name), None)
-    for task in Shelf(draft.checkout).tasks.values():
-        if name in task.needs and draft.read(task.file) is not None:
-            revise(
-                draft, task.id, lambda t: t._replace(needs=tuple(n for n in t.needs if n != name))
-            )
+def _listing(reader: TaskReader, found: list[Task]) -> TasksJson:
+    return {"tasks": [task.as_json() for task in found], "warnings": reader.warnings}
 
 
-def _save(draft: Draft, task: Task, text: str) -> None:
-    found = Screen.of(draft.checkout).in_page(text, task.file)
-    refuse_errors([*found, *faults.conflicts_in(text, task.file)], text)
-    if tasks.parse(text, task.file) != task:
-        raise Refused(f"{task.file} would not read back as written; edit it by hand")
-    draft.write(task.file, text.encode())
-
-
-def _settled(task: Task) -> Task:
-    """Drop or fill in what belongs to one status only."""
-    finished = (task.finished or date.today().isoformat()) if task.status == DONE else ""
-    return task._replace(finished=finished, reason=task.reason if task.status == BLOCKED else "")
-
-
-def _checked(**fields: Any) -> dict[str, Any]:
-    for key in fields.keys() - {"title", "description", "status", "priority", "tags", "due"}:
-        raise Refused(f"a task has no {key} to edit")
-    if "title" in fields and not one_line(fields["title"]):
-        raise Refused("a task needs a title")
-    if fields.get("priority", 1) not in PRIORITIES:
-        raise Refused("the priority must be from 1 to 10")
-    if fields.get("status", DONE) not in STATUSES:
-        raise Refused(f"the status must be one of {', '.join(STATUSES)}")
-    if (days := _NEAR_DAYS.get(str(fields.get("due")).lower())) is not None:
-        fields["due"] = str(date.today() + timedelta(days))
-    if fields.get("due") and not dates.read(fields["due"]):
-        raise Refused("the due date is ambiguous or no date; write it as YYYY-MM-DD")
-    tidy: dict[str, Callable[[Any], Any]] = {
-        "title": one_line,
-        "description": lambda text: with_newlines(text).strip(),
-        "tags": lambda tags: tuple(
-            dict.fromkeys(filter(None, map(one_line, ",".join(several(tags)).split(","))))
-        ),
-        "due": lambda due: str(dates.read(due)) if due else None,
-    }
-    return {key: tidy[key](value) if key in tidy else value for key, value in fields.items()}
-
-
-def _origin(checkout: Checkout) -> dict[str, str]:
+def _origin(checkout: Checkout) -> tuple[str, str]:
+    """The branch and the commit, where git can tell."""
     git = Git(checkout)
     with suppress(GitFailed):
         if checkout.in_git:
-            return {"branch": git.branch(), "commit": (git.commit() or "")[:12]}
-    return {}
-
-
-def _new_id(title: str) -> str:
-    """With chance in it, so that the same title on two branches gives two ids."""
-    return "m-" + hashlib.sha256(title.encode(errors="replace") + os.urandom(16)).hexdigest()[:6]
-
-
-def _listing(shelf: Shelf, chosen: Iterable[Task]) -> Json:
-    return {
-        "tasks": [task.as_json() for task in shelf.screened(chosen)],
-        "warnings": shelf.warnings,
-    }
+            return git.branch(), (git.commit() or "")[:12]
+    return "", ""

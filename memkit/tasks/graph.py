@@ -1,7 +1,8 @@
 """Tasks as a graph. Nothing here recurses, so a chain may be as long as it likes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from memkit.tasks.task import DONE, IN_PROGRESS, STATUSES, Task
 
@@ -9,22 +10,21 @@ Tasks = Mapping[str, Task]
 _DEEPEST_INDENT = 20
 
 
-def cycles(tasks: Tasks, first: str | None = None) -> Iterator[list[str]]:
-    """Paths that end where they begin; at least one for each knot."""
-    finished: set[str] = set()
-    for root in [first] if first else sorted(tasks):
-        path = {} if root in finished else {root: iter(tasks[root].needs)}
-        while path:
-            name = next(reversed(path))
-            needed = next(path[name], None)
-            if needed is None:
-                del path[name]
-                finished.add(name)
-            elif needed in path:
-                names = list(path)
-                yield [*names[names.index(needed) :], needed]
-            elif needed in tasks and needed not in finished:
-                path[needed] = iter(tasks[needed].needs)
+def cycles(needs: Mapping[str, Sequence[str]], first: str = "") -> Iterator[list[str]]:
+    """Paths that end where they begin, at least one for each knot, searching from `first`."""
+    left = {name: list(needs[name]) for name in sorted(needs, key=lambda n: (n != first, n))}
+    while True:
+        # graphlib searches from a node to those that follow it, so here needs follow their task.
+        sorter = TopologicalSorter[str](dict.fromkeys(left, ()))
+        for name, wanted in left.items():
+            for other in wanted:
+                sorter.add(other, name)
+        try:
+            return sorter.prepare()
+        except CycleError as error:
+            cycle = error.args[1]
+        left[cycle[-2]].remove(cycle[-1])
+        yield cycle
 
 
 def spelled(cycle: list[str]) -> str:

@@ -35,7 +35,7 @@ _ITEM = rf"{_KEY}.*\n(?:(?:#.*\n|\n)*(?:[ \t]|- ).*\n)*|.*\n"
 
 def merge(file: str, texts: Sequence[str], by_line: LineMerge, marker_size: int = 7) -> Merged:
     """Merge base, ours and theirs. Raises `Refused` if one of them is no task."""
-    name = id_of(file)
+    name = tasks.id_of(file)
     plain = [edit.ended(normalised(text), "\n") if text else "" for text in texts]
     is_new = not plain[0] or _is_another(plain[0], name)
     if not any(plain[1:]) or (is_new and not all(plain[1:])):
@@ -69,10 +69,6 @@ def merge(file: str, texts: Sequence[str], by_line: LineMerge, marker_size: int 
         if result != result._replace(**values):
             raise Refused(f"{file} would not read back as merged; settle it by hand")
     return Merged(in_merged_style(texts, text), conflicts)
-
-
-def id_of(file: str) -> str:
-    return file.rpartition("/")[2].removesuffix(".md")
 
 
 def _is_another(text: str, name: str) -> bool:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from memkit.base.checkout import LOCAL, Checkout
 from memkit.base.errors import Refused
@@ -15,6 +15,15 @@ from memkit.guard.screen import WITHHELD, Screen, redacted, refuse_errors
 _FILE = f"{LOCAL}/state.json"
 
 
+class ValueJson(TypedDict):
+    key: str
+    value: str | None
+
+
+class StateJson(TypedDict):
+    state: list[ValueJson]
+
+
 @screened
 class State:
     """Results have the keys of the command line's JSON."""
@@ -22,26 +31,30 @@ class State:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
 
-    def list(self) -> dict[str, Any]:
+    def list(self) -> StateJson:
+        """The small, disposable values kept in this checkout."""
         values = _values(Draft(self._checkout))
         return {"state": [self._shown(key, value) for key, value in sorted(values.items())]}
 
-    def get(self, key: str) -> dict[str, Any]:
+    def get(self, key: str) -> ValueJson:
+        """One value."""
         values = _values(Draft(self._checkout))
         if key not in values:
             raise Refused("nothing is set under that key; `memkit state list` shows what is")
         return self._shown(key, values[key])
 
-    def set(self, key: str, value: str) -> dict[str, Any]:
+    def set(self, key: str, value: str) -> ValueJson:
+        """Set a value. It is never committed."""
         if not re.fullmatch(r"[\w.:/-]{1,100}", key):
             raise Refused("a key is up to 100 letters, digits and any of . : / - _")
         refuse_errors(self._findings(key, value), value)
         return self._put(key, value)
 
-    def unset(self, key: str) -> dict[str, Any]:
+    def unset(self, key: str) -> ValueJson:
+        """Forget a value."""
         return self._put(key, None)
 
-    def _put(self, key: str, value: str | None) -> dict[str, Any]:
+    def _put(self, key: str, value: str | None) -> ValueJson:
         def plan(draft: Draft) -> None:
             kept = {k: v for k, v in (_values(draft) | {key: value}).items() if v is not None}
             draft.write(_FILE, json.dumps(kept, indent=2).encode())
@@ -52,7 +65,7 @@ class State:
     def _findings(self, key: str, value: str) -> Sequence[Finding]:
         return Screen.of(self._checkout).findings(f"{key}: {value}")
 
-    def _shown(self, key: str, value: str) -> dict[str, Any]:
+    def _shown(self, key: str, value: str) -> ValueJson:
         if any(item.is_unsafe for item in self._findings(key, value)):
             return {"key": redacted(key), "value": WITHHELD}
         return {"key": key, "value": value}

@@ -2,18 +2,38 @@
 
 import re
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
 
 from memkit.base import front_matter
 from memkit.base.checkout import TASKS
 from memkit.base.errors import Unreadable
 from memkit.ledger import dates
 
-TODO, IN_PROGRESS, BLOCKED, DONE = STATUSES = ("todo", "in_progress", "blocked", "done")
+Status = Literal["todo", "in_progress", "blocked", "done"]
+STATUSES: tuple[str, ...] = get_args(Status)
+TODO, IN_PROGRESS, BLOCKED, DONE = STATUSES
 PRIORITIES = range(1, 11)
 USUAL_PRIORITY = 5
 _NEEDS_ALIASES = ("dependencies", "depends_on", "depends-on", "depends on")
 ID = re.compile(r"m-[0-9a-z]{4,16}")
+
+
+class TaskJson(TypedDict):
+    id: str
+    title: str
+    description: str
+    status: Status
+    priority: int
+    tags: list[str]
+    needs: list[str]
+    due: str | None
+    reason: str
+    created: str
+    branch: str
+    commit: str
+    finished: str | None
+    reviewed: str | None
+    file: str
 
 
 class Task(NamedTuple):
@@ -45,17 +65,17 @@ class Task(NamedTuple):
     def is_due(self, today: date) -> bool:
         return self.status != DONE and self.due is not None and self.due <= today.isoformat()
 
-    def as_json(self) -> dict[str, Any]:
-        unset = {key: None for key in ("finished", "reviewed") if not getattr(self, key)}
-        return (
-            self._asdict()
-            | unset
-            | {
-                "tags": list(self.tags),
-                "needs": list(self.needs),
-                "file": self.file,
-            }
-        )
+    def as_json(self) -> TaskJson:
+        fields = {key: _stored(value) for key, value in self._asdict().items()}
+        days = {"finished": self.finished or None, "reviewed": self.reviewed or None}
+        return cast(TaskJson, fields | days | {"file": self.file})
+
+    def without(self, needed: str) -> "Task":
+        return self._replace(needs=tuple(name for name in self.needs if name != needed))
+
+
+def id_of(file: str) -> str:
+    return file.rpartition("/")[2].removesuffix(".md")
 
 
 def file_of(name: str) -> str:
@@ -81,7 +101,7 @@ def _stored(value: Any) -> Any:
 
 def parse(text: str, file: str) -> Task:
     page = front_matter.read(text, file)
-    name = file.rpartition("/")[2].removesuffix(".md")
+    name = id_of(file)
     status = re.sub(r"[\s-]+", "_", page.text("status").lower()).replace("to_do", TODO) or TODO
     priority = page.text("priority") or str(USUAL_PRIORITY)
     due = dates.read(page.text("due"))

@@ -29,7 +29,7 @@ def findings(texts: dict[str, str], entries: dict[str, Entry]) -> Iterator[Findi
                 outcomes.parse(text.removeprefix(BOM), name)
         except Unreadable as error:
             yield finding(rules.MALFORMED, name, error.line, error.cause)
-    for cycle in graph.cycles(tasks):
+    for cycle in graph.cycles({name: found.needs for name, found in tasks.items()}):
         message = f"{graph.spelled(cycle)}; {rules.TASK_CYCLE.advice}"
         yield finding(rules.TASK_CYCLE, task.file_of(cycle[0]), 1, message)
     for found in tasks.values():

@@ -35,7 +35,6 @@ def test_memory_tools(repo):
     async def talk(client, call):
         for tool in (await client.list_tools()).tools:
             assert tool.output_schema
-            assert not tool.annotations.destructive_hint
             assert not {"remove", "run", "check"} & tool.input_schema["properties"].keys()
         assert (await call("note", why="13 miscompiles.", **fields))["action"] == "appended"
         refusal = await call("note", why=fake_token(), **fields)

@@ -1,7 +1,7 @@
 """All the tasks as readers get them: a broken file is reported, and flagged text is withheld."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable
 from itertools import accumulate
 
 from memkit.base import files, tracking
@@ -15,62 +15,72 @@ from memkit.tasks import task as tasks
 from memkit.tasks.task import DONE, TODO, Task
 
 
-class Shelf:
+class TaskReader:
+    """One reading of the tasks. Their text leaves only through `select`, which screens it."""
+
     def __init__(self, checkout: Checkout) -> None:
-        self.checkout = checkout
-        self.tasks: dict[str, Task] = {}
+        self._checkout = checkout
+        self._tasks: dict[str, Task] = {}
         #: By id, what is wrong with each file that is no task.
-        self.broken: dict[str, str] = {}
+        self._broken: dict[str, str] = {}
         self._texts: dict[str, str] = {}
         for file, data in files.read_folder(checkout, TASKS, ".md").items():
-            name = file.rpartition("/")[2].removesuffix(".md")
+            name = tasks.id_of(file)
             try:
                 if isinstance(data, Unreadable):
                     raise data
                 self._texts[name] = decode_stored(data, file)
                 if any(faults.conflicts_in(self._texts[name], file)):
                     raise Unreadable(file, "has a merge conflict; run `memkit resolve`")
-                self.tasks[name] = tasks.parse(self._texts[name], file)
+                self._tasks[name] = tasks.parse(self._texts[name], file)
             except Unreadable as error:
-                self.broken[name] = safe_message(str(error))
+                self._broken[name] = safe_message(str(error))
 
     @property
     def warnings(self) -> list[str]:
         missing = (
             f"{task.id} needs {name}, which is gone, so that no longer holds it up"
-            for task in self.tasks.values()
+            for task in self._tasks.values()
             for name in task.needs
-            if task.status != DONE and name not in self.tasks and name not in self.broken
+            if task.status != DONE and name not in self._tasks and name not in self._broken
         )
-        return [*tracking.hidden_warnings(self.checkout), *self.broken.values(), *missing]
+        return [*tracking.hidden_warnings(self._checkout), *self._broken.values(), *missing]
 
-    def find(self, name: str) -> Task:
-        """By id, a prefix of that with or without `m-`, or title."""
+    @property
+    def needs(self) -> dict[str, tuple[str, ...]]:
+        """By id, the ids that each task needs."""
+        return {name: task.needs for name, task in self._tasks.items()}
+
+    def id_of(self, name: str) -> str:
+        """`name` is an id, a prefix of one with or without `m-`, or a title."""
         wanted = fold(name)
-        found = [task for task in self.tasks.values() if wanted in (task.id, fold(task.title))]
+        found = [task.id for task in self._tasks.values() if wanted in (task.id, fold(task.title))]
         prefix = f"m-{wanted.removeprefix('m-')}"
-        found = found or [task for task in self.tasks.values() if task.id.startswith(prefix)]
-        for other, fault in self.broken.items():
+        found = found or [other for other in self._tasks if other.startswith(prefix)]
+        for other, fault in self._broken.items():
             if not found and other.startswith(prefix):
                 raise Refused(fault)
         if not found or prefix == "m-":
-            tracking.require_present(self.checkout)
+            tracking.require_present(self._checkout)
             raise Refused("no task has that id or title; `memkit task list` shows them")
         if len(found) > 1:
-            raise Refused(f"that is ambiguous: it fits {', '.join(task.id for task in found[:5])}")
+            raise Refused(f"that is ambiguous: it fits {', '.join(found[:5])}")
         return found[0]
 
     def waits_for(self, task: Task) -> list[str]:
         """A broken task holds others up, since it may not be done. A removed one does not."""
-        unfinished = (n for n in task.needs if n in self.tasks and self.tasks[n].status != DONE)
-        return [*unfinished, *(name for name in task.needs if name in self.broken)]
+        unfinished = (n for n in task.needs if n in self._tasks and self._tasks[n].status != DONE)
+        return [*unfinished, *(name for name in task.needs if name in self._broken)]
 
-    def ready(self) -> list[Task]:
-        return [t for t in self.tasks.values() if t.status == TODO and not self.waits_for(t)]
+    def is_ready(self, task: Task) -> bool:
+        return task.status == TODO and not self.waits_for(task)
 
-    def screened(self, chosen: Iterable[Task]) -> list[Task]:
+    def count_ready(self) -> int:
+        return sum(map(self.is_ready, self._tasks.values()))
+
+    def select(self, is_wanted: Callable[[Task], bool]) -> list[Task]:
         """Most urgent first. One scan of all their text picks the few that need a closer look."""
-        ordered = sorted(chosen, key=lambda task: task.urgency)
+        ordered = sorted(filter(is_wanted, self._tasks.values()), key=lambda task: task.urgency)
         texts = [_prose(task) for task in ordered]
         ends = list(accumulate(text.count("\n") for text in texts))
         found = STRICT.findings("".join(texts))
@@ -86,7 +96,7 @@ class Shelf:
         return ordered
 
     def _is_unsafe(self, task: Task) -> bool:
-        found = Screen.of(self.checkout).in_page(self._texts[task.id], task.file)
+        found = Screen.of(self._checkout).in_page(self._texts[task.id], task.file)
         return any(item.is_unsafe for item in found)
 
 
