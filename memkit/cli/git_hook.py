@@ -21,22 +21,22 @@ def command(hook: str, arguments: tuple[str, ...]) -> None:
 
         found = github_actions.run(checkout, first)
     elif hook == "pre-push":
-        found = report(gates.pushed(checkout, *_push(checkout, first)))
+        found = report(gates.pushed(checkout, _updates(checkout, first)))
     else:
-        found = report(gates.in_index(checkout))
+        found = gates.check(checkout, staged=True)
     if found.findings and hook != "github-actions":
         print_text(found)
     output.exit_unless(found.ok)
 
 
-def _push(checkout: Checkout, remote: str) -> tuple[str, str]:
-    """The remote, and git's line for each ref. pre-commit and prek give variables instead."""
+def _updates(checkout: Checkout, remote: str) -> str:
+    """git's line for each ref. pre-commit and prek give variables instead, and no remote."""
     if remote or "PRE_COMMIT_REMOTE_NAME" not in os.environ:
-        return remote, sys.stdin.buffer.read().decode(errors="replace")
-    local, new, theirs, old, remote = (
+        return sys.stdin.buffer.read().decode(errors="replace")
+    local, new, theirs, old = (
         from_os(os.environ.get(f"PRE_COMMIT_{name}", ""))
-        for name in ("LOCAL_BRANCH", "TO_REF", "REMOTE_BRANCH", "FROM_REF", "REMOTE_NAME")
+        for name in ("LOCAL_BRANCH", "TO_REF", "REMOTE_BRANCH", "FROM_REF")
     )
     # With a whole history to push, there is no range.
     new = new or gates.commit_named(gates.repository(checkout), local)
-    return remote, f"{local} {new} {theirs} {old or '0' * len(new)}\n"
+    return f"{local} {new} {theirs} {old or '0' * len(new)}\n"

@@ -18,7 +18,7 @@ def run(checkout: Checkout, base: str) -> Report:
     is_usable = base.strip("0") and (git.commit(base) or git.is_shallow())
     default = git.default_branch()
     reviewed = review(checkout, base if is_usable else default or "HEAD")
-    at_head = gates.in_index(checkout)
+    at_head = gates.in_index(git)
     if not is_usable:
         known = _there_before(git, default)
         if not known:

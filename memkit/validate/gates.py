@@ -9,7 +9,6 @@ from memkit.base.git import Git
 from memkit.base.text import is_text
 from memkit.guard import rules
 from memkit.guard.findings import Finding
-from memkit.guard.rules import RULES
 from memkit.guard.screen import Screen
 from memkit.store.snapshots import History, Snapshot, Step, with_hidden, working
 from memkit.validate.examine import SPANNING, Report, examine, grounds, report, working_tree
@@ -32,17 +31,13 @@ def check(
 ) -> Report:
     found = _in_range(checkout, commits, memory_only=memory_only) if commits is not None else []
     if staged:
-        found += in_index(checkout, memory_only=memory_only)
+        found += in_index(repository(checkout), memory_only=memory_only)
     if not staged and commits is None:
         found = working_tree(checkout, memory_only=memory_only)
     return report(found, strict=strict)
 
 
-def in_index(checkout: Checkout, *, memory_only: bool = False) -> list[Finding]:
-    return _in_index(repository(checkout), memory_only=memory_only)
-
-
-def _in_index(git: Git, *, memory_only: bool = False) -> list[Finding]:
+def in_index(git: Git, *, memory_only: bool = False) -> list[Finding]:
     index = History(git).staged()
     found = list(examine(index, index.settings(), memory_only=memory_only))
     return _with_cap_excused(git, index, found)
@@ -55,7 +50,7 @@ def before_shipping(checkout: Checkout) -> Report:
     found = list(examine(snapshot, snapshot.settings()))
     ignored = git.ignored({item.file for item in found}) if found else set()
     found = [item for item in found if item.file not in ignored]
-    return report([*_in_index(git), *_with_cap_excused(git, snapshot, found)])
+    return report([*in_index(git), *_with_cap_excused(git, snapshot, found)])
 
 
 def _with_cap_excused(git: Git, snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
@@ -79,7 +74,7 @@ def _in_range(checkout: Checkout, span: str, *, memory_only: bool = False) -> li
     return added(git, tip, [base], memory_only=memory_only)
 
 
-def pushed(checkout: Checkout, remote: str, updates: str) -> list[Finding]:
+def pushed(checkout: Checkout, updates: str) -> list[Finding]:
     """`updates` is what git gives a pre-push hook. What any remote has is published already."""
     git = repository(checkout)
     rows = [row.split()[-3::2] for row in updates.splitlines() if row.strip()]
@@ -156,8 +151,7 @@ def _despite_damage(snapshot: Snapshot, allow: frozenset[str]) -> Iterator[Findi
 def _advised(item: Finding) -> Finding:
     message = f"added in {item.commit:.10}: {item.message}"
     if item.is_unsafe:
-        is_secret = RULES[item.rule].family == "secret"
-        remedy = "rotate it, and rewrite that commit" if is_secret else "rewrite that commit"
+        remedy = "rotate it, and rewrite that commit" if item.is_secret else "rewrite that commit"
         message += ". " + _STAYS_IN_HISTORY.format(remedy)
     return item._replace(message=message)
 
