@@ -68,7 +68,7 @@ def test_no_check_runs_for_an_entry_that_is_refused(repo):
         (work(check(output="FAILED a.py::t - before != after")), 1),
         (work(check(output="3 skipped in 0.01s")), 3),
         (work(check(), files=["deleted.py"]), 0),
-        (work(check(command="false", output="3 FAILED")), 1),
+        (work(check(output="3 FAILED")), 1),
         (work(check(output="2 passed, 1 failed")), 1),
         (work(check(kind="build", output="a.c:3: error: no such type")), 1),
         (work(check(), check(status="failed")), 1),

@@ -6,14 +6,14 @@ import sys
 
 import pytest
 
-from tests.support import entry, fake_token
+from tests.support import INJECTION, entry, fake_token
 
 mcp = pytest.importorskip("mcp", reason="needs the mcp extra")
 
 
-def converse(repo, talk):
+def converse(repo, talk, *flags):
     async def main():
-        arguments = ["-m", "memkit", "-C", str(repo.root), "mcp"]
+        arguments = ["-m", "memkit", "-C", str(repo.root), "mcp", *flags]
         server = mcp.StdioServerParameters(
             command=sys.executable, args=arguments, env=dict(os.environ)
         )
@@ -64,6 +64,8 @@ def test_evidence_over_mcp_is_only_ever_claimed(repo):
     work = {"task": "Fix the retry loop", "summary": "It spun", "solution": "Back off"}
 
     async def talk(_, call):
+        verdict = await call("verify", evidence={"checks": [check]}, **work)
+        assert (verdict["verdict"], repo.memory.entries()) == ("approved", [])
         recorded = await call("record", evidence={"checks": [check]}, **work)
         assert (recorded["experience_recorded"], recorded["evidence"]) == (True, "claimed")
         started = await call("start", problem="the retry loop spins")
@@ -90,3 +92,118 @@ def test_tasks_and_state(repo):
         assert (await call("state_get", key="focus"))["value"] == "billing"
 
     converse(repo, talk)
+
+
+def test_a_task_from_first_to_last(repo):
+    repo.store(entry())
+
+    async def talk(_, call):
+        name = (await call("task_add", title="Draft", tags=["db"], due="2027-02-03"))["id"]
+        other = (await call("task_add", title="Backup", priority=9))["id"]
+        edited = await call("task_edit", id=name, title="Run VACUUM", due="")
+        assert (edited["title"], edited["due"], edited["tags"]) == ("Run VACUUM", None, ["db"])
+        assert (await call("task_depend", id=name, needs=other))["needs"] == [other]
+        shown = await call("task_show", id=name)
+        assert (shown["waits_for"], shown["entries"][0]["why"]) == ([other], "It broke.")
+        assert f"└─ {other} [todo] Backup" in (await call("task_graph"))["graph"]
+        assert (await call("task_depend", id=name, needs=other, undo=True))["needs"] == []
+        assert (await call("task_block", id=name, reason="No window"))["reason"] == "No window"
+        assert [t["id"] for t in (await call("task_list", status="blocked"))["tasks"]] == [name]
+        assert (await call("task_start", id=name))["warnings"] == [f"{name} was blocked: No window"]
+        assert "in_progress already" in await call("task_start", id=name)
+        await call("state_set", key="focus", value="billing")
+        assert await call("state_list") == {"state": [{"key": "focus", "value": "billing"}]}
+        assert await call("state_unset", key="focus") == {"key": "focus", "value": None}
+        assert await call("state_list") == {"state": []}
+
+    converse(repo, talk)
+
+
+def test_a_skill_from_first_to_last(repo):
+    titles = ["Billing timezone", "Reports timezone"]
+    why = "The clock is local."
+    repo.store(*(entry(title, why) + "Verified: run 2026-01-01: `t`\n" for title in titles))
+    problem = "a test depends on the timezone"
+    skill = {"name": "clocks", "when_to_use": problem, "steps": ["Use utc"]}
+
+    async def talk(_, call):
+        (group,) = (await call("skill_suggest"))["suggestions"]
+        assert group.pop("titles") == titles
+        assert "verification: Field required" in await call("skill_promote", **skill, **group)
+        await call("skill_promote", verification=["It passes"], **skill, **group)
+        assert (await call("skill_show", name="clocks"))["steps"] == ["Use utc"]
+        brief = (await call("prepare", problem=problem, detail_level="full"))["brief"]
+        assert brief["evidence"][0]["steps"] == ["Use utc"]
+        plan = (await call("start", problem=problem))["plan"]["id"]
+        for outcome in ("success", "failure"):
+            await call("reflect", outcome=outcome, plan_id=plan, task="Audit")
+        outcomes = (await call("plan_history", plan_id=plan))["outcomes"]
+        assert [item["outcome"] for item in outcomes] == ["success", "failure"]
+        assert (await call("skill_history", name="clocks"))["outcomes"] == outcomes
+        assert [item["health"] for item in (await call("skill_list"))["skills"]] == ["monitor"]
+        assert "+- Audit" in (await call("proposals"))["proposals"][0]["diff"]
+        exported = await call("skill_export", name="clocks", host="claude")
+        assert "1. Use utc" in repo.read(exported["file"])
+        assert [item["id"] for item in (await call("stats"))["skills"]] == ["clocks"]
+
+    converse(repo, talk)
+
+
+def test_results_have_every_key_of_the_command_line(repo):
+    repo.store(entry(day=400) + "Scope: api\nTicket: 7\n", entry("Bad", INJECTION))
+    repo.memory.tasks.add("Run VACUUM")
+    repo.memory.skills.new({"name": "release", "steps": ["Tag it"]})
+
+    async def talk(_, call):
+        for tool, arguments, command in (
+            ("show", {"id": repo.id_of("VACUUM fails inside a transaction")}, ["show"]),
+            ("validate", {}, ["validate"]),
+            ("prune_candidates", {}, ["prune"]),
+            ("stats", {}, ["stats"]),
+            ("task_show", {"id": "Run VACUUM"}, ["task", "show"]),
+            ("task_graph", {}, ["task", "graph"]),
+            ("skill_list", {}, ["skill", "list"]),
+        ):
+            served = await call(tool, **arguments)
+            assert served == repo.run(*command, *arguments.values(), "--json").json, tool
+
+    converse(repo, talk)
+
+
+def test_an_unknown_argument_is_refused_by_every_tool(repo):
+    async def talk(client, call):
+        for tool in (await client.list_tools()).tools:
+            assert f"{tool.name} does not take colour" in await call(tool.name, colour="red")
+        refusal = await call("task_add", title="Ship", depends_on=["m-0001"])
+        assert "does not take depends_on; it takes title, description, needs" in refusal
+        assert "does not take run" in await call("verify", run=True)
+        assert fake_token()[:12] not in await call("recall", **{fake_token(): 1})
+        assert (await call("task_list", wait_for_previous=True))["tasks"] == []
+
+    converse(repo, talk)
+
+
+def test_annotations_say_what_a_tool_can_do(repo):
+    adding = {"record", "reflect", "skill_promote", "skill_new", "task_add"}
+    overwriting = {"note", "skill_export", "state_set", "state_unset"}
+    overwriting |= {f"task_{verb}" for verb in ("edit", "start", "block", "done", "depend")}
+
+    async def talk(client, _):
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        assert {name for name in hints if hints[name].destructive_hint} == overwriting
+        assert {name for name in hints if not hints[name].read_only_hint} == adding | overwriting
+
+    converse(repo, talk)
+
+
+def test_the_core_tools_alone(repo):
+    repo.store(entry())
+
+    async def talk(client, call):
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        assert names == ["recall", "note", "show", "validate", "prune_candidates"]
+        assert len((await call("recall", query="vacuum"))["hits"]) == 1
+        assert "Unknown tool" in await call("task_add", title="Ship")
+
+    converse(repo, talk, "--tools", "core")
+    assert repo.memory.tasks.list()["tasks"] == []
