@@ -53,10 +53,15 @@ class Checkout(NamedTuple):
                 return from_os(candidate.relative_to(self.root).as_posix())
         return None
 
-
-def host_skills(host: str) -> str:
-    """Where an agent's host looks for a project's skills."""
-    return ".claude/skills" if host == "claude" else ".agents/skills"
+    def outer_with_memory(self) -> "Checkout | None":
+        """For a submodule: the nearest repository around it that has memory."""
+        outer = Checkout.find(self.root.parent)
+        listing = outer.path(".gitmodules")
+        rows = listing.read_bytes().decode(errors="replace") if os.path.isfile(listing) else ""
+        paths = {row.partition("=")[2].strip(' \t"') for row in rows.splitlines()}
+        if outer == self or outer.name(self.root) not in paths:
+            return None
+        return outer if outer.has(HOME) else outer.outer_with_memory()
 
 
 def to_os(text: str) -> str:

@@ -1,5 +1,3 @@
-from typing import Any
-
 import click
 
 from memkit.cli import changes, options
@@ -17,8 +15,12 @@ from memkit.install.init import init
 @click.option("--remove", is_flag=True, help="Take out everything that init put in.")
 @options.dry_run_flag
 @options.json_flag
-def command(as_json: bool, **choices: Any) -> None:
+def command(
+    for_github: bool, source: str | None, remove: bool, dry_run: bool, as_json: bool
+) -> None:
     """Set up the merge driver and the commit, merge and push hooks."""
-    if choices["source"] and not choices["for_github"]:
+    if source and not for_github:
         raise click.UsageError("--from goes with --github.")
-    changes.show(init(options.checkout(), **choices), dry_run=choices["dry_run"], as_json=as_json)
+    checkout = options.checkout()
+    report = init(checkout, for_github=for_github, source=source, remove=remove, dry_run=dry_run)
+    changes.show(report, dry_run=dry_run, as_json=as_json)

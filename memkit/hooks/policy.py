@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memkit import hosts
 from memkit.base.checkout import HOME, MEMORY, SETTINGS, Checkout
 from memkit.base.settings import CallRule
 from memkit.base.shell import Command
-from memkit.hosts import events
 from memkit.hosts.events import Call, Reply
 
 _DIRECT_EDIT = (
@@ -91,7 +91,7 @@ def matching_rules(rules: tuple[CallRule, ...], call: Call) -> Iterator[CallRule
     subjects = [call.command] if call.command else [*call.paths, *_strings(call.arguments)]
     for rule in rules:
         names = rule.tool.split("|")
-        same_kind = call.kind and call.kind in map(events.kind_of, names)
+        same_kind = call.kind and call.kind in map(hosts.kind_of, names)
         is_its_tool = rule.tool == "*" or same_kind or re.fullmatch(rule.tool, call.tool, re.I)
         if is_its_tool and any(re.search(rule.match, subject) for subject in subjects or [""]):
             yield rule

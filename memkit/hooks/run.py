@@ -9,13 +9,14 @@ import signal
 import sys
 from contextlib import suppress
 
+from memkit import hosts
 from memkit.base import files
-from memkit.base.checkout import Checkout
+from memkit.hooks import doubles, projects
 from memkit.hooks.respond import Responder
 from memkit.hosts import payloads
-from memkit.hosts.adapters import ADAPTERS, VS_CODE, Adapter, Answer
+from memkit.hosts.adapters import Adapter, Answer, Payload
 from memkit.hosts.events import Reply
-from memkit.hosts.payloads import Payload
+from memkit.hosts.host import Host
 
 #: Hosts wait ten seconds, and some of them block the tool after that.
 _SECONDS_IN_ALL, _SECONDS_FOR_INPUT = 8, 2
@@ -24,12 +25,13 @@ _SECONDS_IN_ALL, _SECONDS_FOR_INPUT = 8, 2
 def run() -> None:
     answer = None
     try:
-        host, event = sys.argv[2:]
-        answer = ADAPTERS[host].answer(event, Reply())
+        name, event, *flags = sys.argv[2:]
+        host = hosts.load(name)
+        answer = host.adapter.answer(event, Reply())
         _limit(_SECONDS_FOR_INPUT)
         payload = _read_payload()
         _limit(_SECONDS_IN_ALL - _SECONDS_FOR_INPUT)
-        answer = _answer(host, event, payload)
+        answer = _answer(host, event, payload, is_plugin="--plugin" in flags)
         _limit(0)
     except BaseException:
         if os.environ.get("MEMKIT_DEBUG"):
@@ -39,30 +41,25 @@ def run() -> None:
             os.write(1, json.dumps(answer).encode() + b"\n")
 
 
-def _answer(host: str, name: str, payload: Payload) -> Answer:
-    adapter = ADAPTERS[host]
-    event = payloads.event(adapter.moments[name], payload)
-    responder = Responder(Checkout.find(event.cwd), _speaker(host, payload), event)
-    name = payload.get("hook_event_name", name) if responder.adapter is VS_CODE else name
-    if host in ("cursor", "copilot") and not responder.conversation.values("host"):
-        responder.conversation.add("host", host)
-    if host == "claude" and _is_a_double(responder, payload):
-        return responder.adapter.answer(name, Reply())
-    return responder.adapter.answer(name, responder.reply())
+def _answer(host: Host, name: str, payload: Payload, *, is_plugin: bool) -> Answer:
+    sender, adapter = _sender(host, payload)
+    event = payloads.event(host.events[name], payload, adapter)
+    home = projects.of_conversation(event)
+    has_its_own = sender is not host and b"memkit" in (files.read(home, sender.hooks_file) or b"")
+    hook_file = f"{host.name}-plugin" if is_plugin else host.name
+    if has_its_own or doubles.is_double(home, event, hook_file):
+        return adapter.answer(name, Reply())
+    return adapter.answer(name, Responder(projects.of_call(event) or home, adapter, event).reply())
 
 
-def _speaker(host: str, payload: Payload) -> Adapter:
-    """Who really sent this. Other hosts run Claude's and Copilot's hooks too."""
-    if "cursor_version" in payload:
-        return ADAPTERS["cursor"]
-    return VS_CODE if host == "copilot" and "hook_event_name" in payload else ADAPTERS[host]
-
-
-def _is_a_double(responder: Responder, payload: Payload) -> bool:
-    """Whether the host that is running Claude's hook also runs one of its own."""
-    if "cursor_version" in payload:
-        return b"memkit hook" in (files.read(responder.checkout, ".cursor/hooks.json") or b"")
-    return bool(responder.conversation.values("host"))
+def _sender(host: Host, payload: Payload) -> tuple[Host, Adapter]:
+    """Who really sent this, since some hosts run another's hook file."""
+    if adapter := host.own_sender(payload) if host.own_sender else host.adapter:
+        return host, adapter
+    for guest in hosts.every():
+        if adapter := guest.guest_sender and guest.guest_sender(payload):
+            return guest, adapter
+    return host, host.adapter
 
 
 def _read_payload() -> Payload:
@@ -72,8 +69,13 @@ def _read_payload() -> Payload:
         data += chunk
         if data.rstrip(b"\0 \r\n").endswith(b"}"):
             with suppress(ValueError):
-                return dict(json.loads(data))
-    return dict(json.loads(data.decode(errors="replace")))
+                return _parsed(data)
+    return _parsed(data)
+
+
+def _parsed(data: bytes) -> Payload:
+    """PowerShell may put a byte-order mark before one that is there already."""
+    return dict(json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff")))
 
 
 class _OutOfTime(BaseException):

@@ -1,32 +1,34 @@
 """What happened in a host, and what memkit has to say, in terms that fit every host."""
 
+from enum import StrEnum
 from typing import Any, NamedTuple
 
-START, COMPACT, PROMPT, BEFORE, AFTER, FAILED, STOP = (
-    *("start", "compact", "prompt"),
-    *("before", "after", "failed", "stop"),
-)
-SHELL, READ, EDIT = "shell", "read", "edit"
 
-_TOOL_KINDS = {
-    SHELL: "bash powershell shell run_shell_command run_in_terminal run_command exec_command",
-    READ: "read read_file read_many_files view view_file",
-    EDIT: """edit write multiedit notebookedit apply_patch write_file replace delete create
-        str_replace_editor strreplace create_file replace_string_in_file insert_edit_into_file
-        multi_replace_string_in_file write_to_file replace_file_content
-        multi_replace_file_content""",
-}
+class Moment(StrEnum):
+    START = "start"
+    COMPACT = "compact"
+    PROMPT = "prompt"
+    #: Before a tool runs, after it ran, and after a shell command failed.
+    BEFORE = "before"
+    AFTER = "after"
+    FAILED = "failed"
+    STOP = "stop"
 
 
-def kind_of(tool: str) -> str:
-    """SHELL, READ or EDIT, for any host's name of such a tool; else empty."""
-    name = tool.lower()
-    return next((kind for kind, names in _TOOL_KINDS.items() if name in names.split()), "")
+class ToolKind(StrEnum):
+    SHELL = "shell"
+    READ = "read"
+    EDIT = "edit"
+    OTHER = ""
+
+
+START, COMPACT, PROMPT, BEFORE, AFTER, FAILED, STOP = Moment
+SHELL, READ, EDIT, OTHER = ToolKind
 
 
 class Call(NamedTuple):
     tool: str = ""
-    kind: str = ""
+    kind: ToolKind = OTHER
     command: str = ""
     paths: tuple[str, ...] = ()
     arguments: Any = None
@@ -39,7 +41,8 @@ class Call(NamedTuple):
 
 
 class Event(NamedTuple):
-    moment: str
+    moment: Moment
+    #: One reader: a subagent has a conversation of its own.
     conversation: str
     cwd: str
     call: Call = Call()
@@ -47,6 +50,10 @@ class Event(NamedTuple):
     text: str = ""
     #: At STOP: the agent is already answering a reminder.
     is_repeat: bool = False
+    #: At STOP: a person or an error ended the turn.
+    is_cut_short: bool = False
+    #: The folders that the host has open, if it says.
+    roots: tuple[str, ...] = ()
 
 
 class Reply(NamedTuple):

@@ -2,55 +2,103 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TypedDict
 
+from memkit import hosts
 from memkit.base import tracking
 from memkit.base.checkout import Checkout, from_os
 from memkit.base.errors import Refused
 from memkit.base.git import Git
-from memkit.install import git_hooks, github, ignores, init, managers, pieces, programs
+from memkit.hosts.host import Host
+from memkit.install import (
+    additions,
+    git_hooks,
+    github,
+    ignores,
+    init,
+    instructions,
+    managers,
+    programs,
+    setup,
+)
+from memkit.install.host_files import HOOKS
 from memkit.store.stores import ROOT
 from memkit.validate import gates
 
 
-class Check(NamedTuple):
+class Diagnosis(TypedDict):
     name: str
     ok: bool
     #: The command that mends it.
     fix: str
     #: Not having it is a choice, not a fault.
-    optional: bool = False
+    optional: bool
 
 
-def checks(checkout: Checkout) -> Iterator[Check]:
-    yield Check("memkit on PATH", bool(programs.found("memkit")), programs.INSTALL)
+def diagnose(checkout: Checkout) -> Iterator[Diagnosis]:
+    yield _required("memkit on PATH", bool(programs.found("memkit")), programs.INSTALL)
     if hidden := programs.hidden_mewkit():
         fix = f"memkit's own `mewkit` hides {from_os(str(hidden))}; put that first on PATH"
-        yield Check("the other mewkit on PATH", False, fix, optional=True)
-    yield Check("valid store and settings", gates.check(checkout).ok, "memkit validate")
-    yield Check("git repository", checkout.in_git, "git init")
-    if not checkout.in_git:
-        return
+        yield _optional("the other mewkit on PATH", False, fix)
+    yield _required("valid store and settings", gates.check(checkout).ok, "memkit validate")
+    yield _required("git repository", checkout.in_git, "git init")
+    if checkout.in_git:
+        yield from _of_git(checkout)
+    for host in hosts.every():
+        yield from _of_host(checkout, host)
+
+
+def _of_git(checkout: Checkout) -> Iterator[Diagnosis]:
     git = Git(checkout)
     hidden_files = tracking.hidden_warnings(checkout)
-    yield Check("store checked out", not hidden_files, "".join(hidden_files))
+    yield _required("store checked out", not hidden_files, "".join(hidden_files))
     ignored = ignores.ignored(git)
     if ignored and ignores.allow_list(git, remove=False):
         fix = "memkit init"
     else:
         fix = f"git check-ignore -v {min(ignored, default='')}"
-    yield Check("store not ignored", not ignored, fix)
+    yield _required("store not ignored", not ignored, fix)
     merges = {git.attribute("merge", file) for file in ROOT.files}
-    is_written = "merge=memkit" in pieces.text_of(checkout, init.ATTRIBUTE.file)
+    is_written = "merge=memkit" in additions.text_of(checkout, init.ATTRIBUTE.file)
     fix = "remove the later `merge` attribute that overrides it" if is_written else "memkit init"
-    yield Check("merge attribute", merges == {"memkit"}, fix)
-    yield Check("merge driver", not init.driver(git, remove=False, dry_run=True), "memkit init")
+    yield _required("merge attribute", merges == {"memkit"}, fix)
+    yield _required("merge driver", not init.driver(git, remove=False, dry_run=True), "memkit init")
     for hook in managers.HOOKS:
         fix = git_hooks.obstacle(git, hook)
-        yield Check(f"{hook} hook", not fix, fix or "memkit init")
+        yield _required(f"{hook} hook", not fix, fix or "memkit init")
     for name, fix in ignores.formatters(checkout):
-        yield Check(f"{name} kept off memory", not fix, fix or "memkit init", optional=True)
+        yield _optional(f"{name} kept off memory", not fix, fix or "memkit init")
     with suppress(Refused):
-        if init.init(checkout, dry_run=True).changes:
-            yield Check("all that init sets up", False, "memkit init", optional=True)
-    yield Check("GitHub workflow", checkout.has(github.WORKFLOW), "memkit init --github", True)
+        if init.init(checkout, dry_run=True)["changes"]:
+            yield _optional("all that init sets up", False, "memkit init")
+    yield _optional("GitHub workflow", checkout.has(github.WORKFLOW), "memkit init --github")
+
+
+def _of_host(checkout: Checkout, host: Host) -> Iterator[Diagnosis]:
+    """What an earlier release wrote still works, so it is pointed out and is no fault."""
+    name, fix = f"{host.name} hooks, skill and instructions", f"memkit setup {host.name}"
+    if not setup.is_set_up(checkout, host):
+        yield _optional(name, False, fix)
+        return
+    try:
+        changes = setup.setup(checkout, [host], dry_run=True)["changes"]
+    except Refused as error:
+        yield _required(name, False, str(error))
+        return
+    is_whole = bool(additions.text_of(checkout, setup.skill(host).file)) and instructions.reach(
+        checkout, host
+    )
+    yield _required(name, is_whole, fix)
+    if any(change["what"] == HOOKS for change in changes):
+        why = "older lines lack some events, and may fail in PowerShell"
+        yield _optional(f"current {host.name} hook lines", False, f"{fix} ({why})")
+    elif changes and is_whole:
+        yield _optional(f"current {host.name} skill and instructions", False, fix)
+
+
+def _required(name: str, ok: bool, fix: str) -> Diagnosis:
+    return Diagnosis(name=name, ok=ok, fix=fix, optional=False)
+
+
+def _optional(name: str, ok: bool, fix: str) -> Diagnosis:
+    return Diagnosis(name=name, ok=ok, fix=fix, optional=True)

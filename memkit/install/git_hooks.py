@@ -9,9 +9,9 @@ from memkit.base.checkout import Checkout, from_os, template
 from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.text import is_text
-from memkit.install import managers, pieces
+from memkit.install import additions, managers
+from memkit.install.additions import Addition, FileChange
 from memkit.install.managers import HOOKS, LEFTHOOK, LEGACY, OLD, script
-from memkit.install.pieces import Change, Piece
 
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = re.compile(rb"#!.*\b(?:ba|da|k|z)?sh\b(?: -[a-z]+)?")
@@ -22,7 +22,7 @@ _CALL = "memkit git-hook"
 _KEEP_STDIN = 'memkit_refs=$(cat)\n{}[ -z "$memkit_refs" ] || exec <<MEMKIT\n$memkit_refs\nMEMKIT\n'
 
 
-def wire(git: Git, *, dry_run: bool) -> list[Change]:
+def wire(git: Git, *, dry_run: bool) -> list[FileChange]:
     checkout, active = git.checkout, git.hooks_folder()
     husky, changes = _husky(active), []
     folders = [husky or active]
@@ -37,11 +37,11 @@ def wire(git: Git, *, dry_run: bool) -> list[Change]:
                 changes += [] if path == place else _take_out(checkout, path, dry_run)
             changes += _put_in(checkout, place, folder == husky, dry_run) if place else []
         if (name := checkout.name(folder)) and not name.startswith(".git/"):
-            changes += pieces.apply(checkout, [_line_endings(name)], remove=False, dry_run=dry_run)
+            changes += additions.apply(checkout, put_in=[_line_endings(name)], dry_run=dry_run)
     return changes
 
 
-def unwire(git: Git, *, dry_run: bool) -> list[Change]:
+def unwire(git: Git, *, dry_run: bool) -> list[FileChange]:
     """From every place that a manager may have moved a hook to, or left it in."""
     checkout, active = git.checkout, git.hooks_folder()
     default = checkout.path(git.text("rev-parse", "--git-common-dir")).resolve() / "hooks"
@@ -51,9 +51,9 @@ def unwire(git: Git, *, dry_run: bool) -> list[Change]:
     for folder in dict.fromkeys([_husky(active) or active, default, *committed]):
         for name in (hook + suffix for hook in HOOKS for suffix in (LEGACY, OLD, "")):
             changes += _take_out(checkout, folder / name, dry_run)
-        piece = _line_endings(_name(checkout, folder))
-        if pieces.is_editable(checkout, piece.file):
-            changes += pieces.apply(checkout, [piece], remove=True, dry_run=dry_run)
+        addition = _line_endings(_name(checkout, folder))
+        if additions.is_editable(checkout, addition.file):
+            changes += additions.apply(checkout, take_out=[addition], dry_run=dry_run)
     return changes
 
 
@@ -79,7 +79,7 @@ def obstacle(git: Git, hook: str) -> str:
 
 
 def _has_gate(path: Path) -> bool:
-    return pieces.gist(_body(path.stem)) in pieces.gist(script(path))
+    return additions.gist(_body(path.stem)) in additions.gist(script(path))
 
 
 def _flaw(checkout: Checkout, path: Path) -> str:
@@ -110,28 +110,29 @@ def _place(checkout: Checkout, path: Path) -> Path | None:
     return None if is_whole else path.with_name(path.name + LEGACY)
 
 
-def _put_in(checkout: Checkout, path: Path, is_sourced: bool, dry_run: bool) -> list[Change]:
+def _put_in(checkout: Checkout, path: Path, is_sourced: bool, dry_run: bool) -> list[FileChange]:
     """A shell hook gets a block of ours. Any other is set aside, and called after the block."""
     aside, name, changes = _aside(path), _name(checkout, path), []
     if os.path.lexists(path) and not _is_shell_script(path, is_sourced):
         if os.path.lexists(aside):
             raise Refused(f"both {name} and {_name(checkout, aside)} exist; remove one of them")
         action = f"moved to {aside.name}, and called from a new hook"
-        changes.append(Change(f"{path.stem} hook", name, action))
+        changes.append(FileChange(what=f"{path.stem} hook", file=name, action=action, diff=""))
         if dry_run:
             return changes
         files.move(path, aside)
-    return changes + pieces.apply(checkout, [_piece(path)], remove=False, dry_run=dry_run)
+    return changes + additions.apply(checkout, put_in=[_addition(path)], dry_run=dry_run)
 
 
-def _take_out(checkout: Checkout, path: Path, dry_run: bool) -> list[Change]:
-    piece, aside = _piece(path), _aside(path)
+def _take_out(checkout: Checkout, path: Path, dry_run: bool) -> list[FileChange]:
+    addition, aside = _addition(path), _aside(path)
     is_ours = _CALL in script(path) and not path.is_symlink()
-    changes = pieces.apply(checkout, [piece], remove=True, dry_run=dry_run) if is_ours else []
+    changes = additions.apply(checkout, take_out=[addition], dry_run=dry_run) if is_ours else []
     is_free = (is_ours or not path.suffix) and not os.path.lexists(path)
     if is_free and os.path.lexists(aside) and not dry_run:
         files.move(aside, path)
-        changes.append(Change(piece.what, _name(checkout, path), f"restored from {aside.name}"))
+        name, action = _name(checkout, path), f"restored from {aside.name}"
+        changes.append(FileChange(what=addition.what, file=name, action=action, diff=""))
     return changes
 
 
@@ -170,10 +171,10 @@ def _body(hook: str) -> str:
     return body.replace("@RUN@", run)
 
 
-def _piece(path: Path) -> Piece:
+def _addition(path: Path) -> Addition:
     hook = path.stem
     body = _body(hook) + ("" if managers.owner(path) else _call(_aside(path)))
-    block = pieces.block(f"{hook} hook", from_os(path.as_posix()), body, executable=True)
+    block = additions.block(f"{hook} hook", from_os(path.as_posix()), body)
 
     def install(text: str) -> str:
         first, _, rest = text.partition("\n")
@@ -190,9 +191,11 @@ def _piece(path: Path) -> Piece:
         is_all_ours = text.startswith(f"{_SHEBANG}#") and not block.remove(text[len(_SHEBANG) :])
         return "" if is_all_ours else block.remove(text)
 
-    return block._replace(install=install, remove=remove)
+    return block._replace(install=install, remove=remove, executable=True)
 
 
-def _line_endings(folder: str) -> Piece:
+def _line_endings(folder: str) -> Addition:
     """Under core.autocrlf, a committed hook would be checked out with endings that sh rejects."""
-    return pieces.block("hook line endings", f"{folder}/.gitattributes", "pre-* text=auto eol=lf\n")
+    return additions.block(
+        "hook line endings", f"{folder}/.gitattributes", "pre-* text=auto eol=lf\n"
+    )

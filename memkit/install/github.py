@@ -1,14 +1,13 @@
 """For teams that merge on GitHub: a workflow, a checklist item, and spread placement."""
 
-import json
 import re
-from importlib import metadata
 
+from memkit.base import extras
 from memkit.base.checkout import SETTINGS, Checkout, template
 from memkit.base.errors import Refused
 from memkit.base.settings import Settings
-from memkit.install import pieces
-from memkit.install.pieces import Piece
+from memkit.install import additions
+from memkit.install.additions import Addition
 
 WORKFLOW = ".github/workflows/memkit.yml"
 _CHECKLIST = "- [ ] I checked whether the memory diff adds instruction-like text or secrets.\n"
@@ -19,16 +18,16 @@ _SPREAD = 'placement = "spread"  # Set by `memkit init --github`.\n'
 _BEFORE = "# Before memkit: "
 
 
-def wiring(checkout: Checkout, source: str) -> list[Piece]:
+def wiring(checkout: Checkout, source: str) -> list[Addition]:
     workflow = template("github-workflow.yml")
     mark = workflow.partition("\n")[0]
     checklist = _pull_request_template(checkout)
     return [
-        pieces.reformattable(
-            pieces.whole_file("workflow", WORKFLOW, workflow.replace("@SOURCE@", source), mark)
+        additions.reformattable(
+            additions.whole_file("workflow", WORKFLOW, workflow.replace("@SOURCE@", source), mark)
         ),
-        pieces.block("pull request checklist", checklist, _CHECKLIST, "<!-- {} -->"),
-        Piece("spread placement", SETTINGS, _spread, _unspread),
+        additions.block("pull request checklist", checklist, _CHECKLIST, "<!-- {} -->"),
+        Addition("spread placement", SETTINGS, _spread, _unspread),
     ]
 
 
@@ -47,9 +46,9 @@ def requirement(given: str | None) -> str:
 
 def _installed_from() -> str:
     try:
-        origin = json.loads(metadata.distribution("memkit-cli").read_text("direct_url.json") or "")
+        origin = extras.origin()
         return f"{origin['url']}@{origin['vcs_info']['commit_id']}"
-    except (metadata.PackageNotFoundError, ValueError, KeyError):
+    except KeyError:
         raise Refused(
             "this copy was not installed from a git URL, so the workflow has nowhere to get"
             " memkit; add --from URL@REF"

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from memkit.base import files
 from memkit.base.checkout import HOME, OUTCOMES, SETTINGS, SKILLS, TASKS, Checkout, from_os
 from memkit.base.git import Git
-from memkit.install import json_text, managers, pieces
-from memkit.install.pieces import Piece
+from memkit.install import additions, json_text, managers
+from memkit.install.additions import Addition
 from memkit.store.stores import ROOT
 
 _LAYERS = (SKILLS, OUTCOMES, TASKS)
 _ALLOWED = [*ROOT.files, SETTINGS, *(f"{folder}/**" for folder in _LAYERS)]
-_ALLOW_LIST = pieces.block(
+_ALLOW_LIST = additions.block(
     "allow list",
     f"{HOME}/.gitignore",
     "".join(
@@ -59,9 +59,9 @@ def ignored(git: Git) -> set[str]:
     return git.ignored([*ROOT.files, *filter(checkout.has, [SETTINGS]), *names])
 
 
-def allow_list(git: Git, *, remove: bool) -> list[Piece]:
+def allow_list(git: Git, *, remove: bool) -> list[Addition]:
     """mewkit ignores all of `.meowkit` but for a list. A bare `*` is the user's own choice."""
-    text = pieces.text_of(git.checkout, _ALLOW_LIST.file)
+    text = additions.text_of(git.checkout, _ALLOW_LIST.file)
     has_list = re.search(r"(?m)^/?\*+\s*$", text) and re.search(r"(?m)^!.*memory", text)
     if _ALLOW_LIST.remove(text) != text:
         return [_ALLOW_LIST] if remove else []
@@ -73,25 +73,25 @@ def formatters(checkout: Checkout) -> Iterator[tuple[str, str]]:
     for formatter, sources in _in_use(checkout):
         if _is_kept_off(checkout, formatter, sources):
             yield formatter.name, ""
-        elif _piece(checkout, formatter, sources):
+        elif _addition(checkout, formatter, sources):
             yield formatter.name, "memkit init"
         else:
             yield formatter.name, f"exclude {HOME}/ in {formatter.ignore_file or sources[0]}"
 
 
-def formatter_wiring(checkout: Checkout, *, remove: bool) -> list[Piece]:
+def formatter_wiring(checkout: Checkout, *, remove: bool) -> list[Addition]:
     wanted = (
-        _piece(checkout, formatter, sources)
+        _addition(checkout, formatter, sources)
         for formatter, sources in _in_use(checkout)
         if remove or not _is_kept_off(checkout, formatter, sources)
     )
-    return [piece for piece in wanted if piece]
+    return [addition for addition in wanted if addition]
 
 
 def _in_use(checkout: Checkout) -> Iterator[tuple[Formatter, list[str]]]:
     """With the files that show it."""
     names = files.names_in(checkout, "")
-    runners = {name: pieces.text_of(checkout, name) for name in sorted(_RUNNERS)}
+    runners = {name: additions.text_of(checkout, name) for name in sorted(_RUNNERS)}
     for formatter in _FORMATTERS:
         own = [name for pattern in formatter.configs.split() for name in matching(names, pattern)]
         mention = re.compile(rf"\b{formatter.name}\b(?!-cli2)")
@@ -101,19 +101,19 @@ def _in_use(checkout: Checkout) -> Iterator[tuple[Formatter, list[str]]]:
 
 def _is_kept_off(checkout: Checkout, formatter: Formatter, sources: list[str]) -> bool:
     lists = [formatter.ignore_file] if formatter.ignore_file else sources
-    return any(_EXCLUDED.search(pieces.text_of(checkout, name)) for name in lists)
+    return any(_EXCLUDED.search(additions.text_of(checkout, name)) for name in lists)
 
 
-def _piece(checkout: Checkout, formatter: Formatter, sources: list[str]) -> Piece | None:
+def _addition(checkout: Checkout, formatter: Formatter, sources: list[str]) -> Addition | None:
     what, file = f"keep {formatter.name} off memory", formatter.ignore_file or sources[0]
-    if checkout.has(file) and not pieces.is_editable(checkout, file):
+    if checkout.has(file) and not additions.is_editable(checkout, file):
         return None
     if formatter.ignore_file:
-        return pieces.block(what, file, f"{HOME}/\n")
+        return additions.block(what, file, f"{HOME}/\n")
     if "dprint" in file:
         with suppress(ValueError, AttributeError):
-            if isinstance(json.loads(pieces.text_of(checkout, file)).get("excludes", []), list):
-                return Piece(what, file, _exclude, _include)
+            if isinstance(json.loads(additions.text_of(checkout, file)).get("excludes", []), list):
+                return Addition(what, file, _exclude, _include)
     return None
 
 

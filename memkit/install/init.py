@@ -1,20 +1,18 @@
 """Wiring memkit into git: the attribute, the merge driver and the hooks."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from memkit.base.checkout import TASKS, Checkout, from_os
 from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.text import listed
-from memkit.install import folders, git_hooks, github, ignores, managers, pieces, programs
-from memkit.install.pieces import Change, Outcome
+from memkit.install import additions, empty_folders, git_hooks, github, ignores, managers, programs
+from memkit.install.additions import ChangeReport, FileChange
 from memkit.merge.driver import CONFLICTED
 from memkit.store.stores import ROOT
 from memkit.validate.gates import repository
 
-ATTRIBUTE = pieces.block(
+ATTRIBUTE = additions.block(
     "merge attribute",
     ".gitattributes",
     "".join(f"{file} merge=memkit\n" for file in (*ROOT.files, f"{TASKS}/*.md")),
@@ -38,7 +36,7 @@ def init(
     source: str | None = None,
     remove: bool = False,
     dry_run: bool = False,
-) -> Outcome:
+) -> ChangeReport:
     git = repository(checkout)
     hooks = git.hooks_folder()
     if hooks.exists() and not hooks.is_dir() and not remove:
@@ -51,14 +49,15 @@ def init(
         *ignores.formatter_wiring(checkout, remove=remove),
         *managers.wiring(checkout, remove=remove),
     ]
-    changes = pieces.apply(checkout, committed, remove=remove, dry_run=dry_run)
-    to_commit = listed([change.file for change in changes])
+    put_in, take_out = ([], committed) if remove else (committed, [])
+    changes = additions.apply(checkout, put_in=put_in, take_out=take_out, dry_run=dry_run)
+    to_commit = listed([change["file"] for change in changes])
     changes += driver(git, remove=remove, dry_run=dry_run)
     changes += (git_hooks.unwire if remove else git_hooks.wire)(git, dry_run=dry_run)
     if remove:
         if changes and not dry_run:
-            folders.leave(checkout)
-        return Outcome(changes, [])
+            empty_folders.leave(checkout)
+        return ChangeReport(changes=changes, notes=[])
     notes = {
         'placement = "spread" is on: GitHub runs no merge driver, so `note` will put each entry'
         " at a place chosen by its title, where pull requests seldom collide": for_github,
@@ -66,25 +65,15 @@ def init(
         f"core.hooksPath is {from_os(str(hooks))}, so every repository that uses it gets the"
         " hooks": git.setting("core.hooksPath") and not checkout.name(hooks),
         "where CI runs the hook manager, it needs memkit too": any(
-            change.what == managers.WHAT for change in changes
+            change["what"] == managers.WHAT for change in changes
         ),
         f"commit {to_commit}; each clone runs `memkit init` once, for the driver and hooks": (
             to_commit
         ),
     }
     applying = [note for note, applies in notes.items() if applies]
-    return Outcome(changes, [*applying, *_path_notes(), *(() if dry_run else _steps_left(git))])
-
-
-def _path_notes() -> Iterator[str]:
-    found, environment = programs.found("memkit"), os.environ.get("VIRTUAL_ENV")
-    if not found:
-        yield (
-            "memkit is not on PATH, or only for this run, so git will skip the hooks and the"
-            f" driver: {programs.INSTALL}"
-        )
-    elif environment and all(path.is_relative_to(Path(environment)) for path in found):
-        yield "memkit is on PATH only in this virtual environment; outside it, git skips the hooks"
+    applying += programs.path_notes("git will skip the hooks and the driver")
+    return ChangeReport(changes=changes, notes=[*applying, *(() if dry_run else _steps_left(git))])
 
 
 def _steps_left(git: Git) -> Iterator[str]:
@@ -103,10 +92,14 @@ def _steps_left(git: Git) -> Iterator[str]:
         yield f"git ignores {min(ignored)}; `git check-ignore -v {min(ignored)}` says why"
 
 
-def driver(git: Git, *, remove: bool, dry_run: bool) -> list[Change]:
+def driver(git: Git, *, remove: bool, dry_run: bool) -> list[FileChange]:
     wanted = {key: "" if remove else value for key, value in _DRIVER.items()}
     stale = {key: value for key, value in wanted.items() if git.setting(key) != value}
     for key, value in stale.items() if not dry_run else ():
         git.configure(key, value)
     diff = "".join(f"+{key} = {value}\n" if value else f"-{key}\n" for key, value in stale.items())
-    return [Change("merge driver", "git config", "changed", diff)] if stale else []
+    return (
+        [FileChange(what="merge driver", file="git config", action="changed", diff=diff)]
+        if stale
+        else []
+    )

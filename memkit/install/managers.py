@@ -14,9 +14,9 @@ import tomlkit
 import yaml
 
 from memkit.base.checkout import Checkout, template, to_os
-from memkit.install import json_text, pieces, programs, yaml_text
+from memkit.install import additions, json_text, programs, yaml_text
+from memkit.install.additions import Addition
 from memkit.install.json_text import END, Steps
-from memkit.install.pieces import Piece
 
 HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 #: What pre-commit and prek rename an earlier hook to, and go on running. lefthook's is not run.
@@ -66,9 +66,11 @@ def owner(path: Path) -> Manager | None:
     return next((manager for manager in MANAGERS if manager.signature in text), None)
 
 
-def wiring(checkout: Checkout, *, remove: bool) -> list[Piece]:
+def wiring(checkout: Checkout, *, remove: bool) -> list[Addition]:
     names = [name for m in MANAGERS for name in (m.configs if remove else [m.config(checkout)])]
-    return [_piece(name) for name in dict.fromkeys(names) if pieces.is_editable(checkout, name)]
+    return [
+        _addition(name) for name in dict.fromkeys(names) if additions.is_editable(checkout, name)
+    ]
 
 
 def reaches(checkout: Checkout, path: Path, *, once_wired: bool = False) -> bool:
@@ -79,16 +81,16 @@ def reaches(checkout: Checkout, path: Path, *, once_wired: bool = False) -> bool
     named = re.search(r"--config[= ]['\"]?([^\s'\"]+)", script(path))
     if named and named[1] != file:
         return False
-    text = pieces.text_of(checkout, file)
-    if once_wired and pieces.is_editable(checkout, file):
-        text = _piece(file).install(text)
+    text = additions.text_of(checkout, file)
+    if once_wired and additions.is_editable(checkout, file):
+        text = _addition(file).install(text)
     return _has_gate(file, text, path.name)
 
 
 def lacking(checkout: Checkout, hook: str) -> list[str]:
     """The configurations that do not run this gate."""
     names = sorted({manager.config(checkout) for manager in MANAGERS} - {""})
-    return [name for name in names if not _has_gate(name, pieces.text_of(checkout, name), hook)]
+    return [name for name in names if not _has_gate(name, additions.text_of(checkout, name), hook)]
 
 
 def _has_gate(file: str, text: str, hook: str) -> bool:
@@ -107,7 +109,7 @@ def obstacle(checkout: Checkout, path: Path) -> str:
         return "unset LEFTHOOK"
     for file in filter(checkout.has, manager.configs):
         with suppress(*_UNKNOWN_LAYOUT):
-            section = _parse(file, pieces.text_of(checkout, file)).get(hook) or {}
+            section = _parse(file, additions.text_of(checkout, file)).get(hook) or {}
             ours = (section.get("commands") or {}).get("memkit") or {}
             is_excluded = "memkit" in section.get("exclude_tags", ())
             if is_excluded or True in (section.get("skip"), ours.get("skip")):
@@ -118,7 +120,7 @@ def obstacle(checkout: Checkout, path: Path) -> str:
     return "" if is_found or programs.found("lefthook") else "lefthook install"
 
 
-def _piece(file: str) -> Piece:
+def _addition(file: str) -> Addition:
     def install(text: str) -> str:
         """A configuration that cannot be edited is left alone, and `init` says so."""
         with suppress(*_UNKNOWN_LAYOUT):
@@ -126,7 +128,7 @@ def _piece(file: str) -> Piece:
             wanted = list(_entries(file, [h for h in HOOKS if not _gates(file, config, h)]))
             if wanted and file.endswith(".toml"):
                 tables = (tomlkit.dumps(json_text.nested(*entry)) for entry in wanted)
-                edited = pieces.block(WHAT, file, "\n".join(tables)).install(text)
+                edited = additions.block(WHAT, file, "\n".join(tables)).install(text)
             else:
                 for steps, value in wanted:
                     edited = (json_text if ".json" in file else yaml_text).add(edited, steps, value)
@@ -136,14 +138,14 @@ def _piece(file: str) -> Piece:
 
     def remove(text: str) -> str:
         if ".json" not in file:
-            return yaml_text.without_ours(pieces.block(WHAT, file, "").remove(text))
+            return yaml_text.without_ours(additions.block(WHAT, file, "").remove(text))
         for steps, _ in _entries(file, HOOKS):
             with suppress(*_UNKNOWN_LAYOUT, KeyError):
                 if "memkit" in json.loads(text)[steps[0]]["commands"]:
                     text = json_text.drop(text, steps)
         return text
 
-    return Piece(WHAT, file, install, remove)
+    return Addition(WHAT, file, install, remove)
 
 
 def _parse(file: str, text: str) -> Table:

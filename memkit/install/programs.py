@@ -2,8 +2,11 @@
 
 import os
 import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from memkit.base import processes
 
 INSTALL = "pipx install PATH-OF-A-CLONE"
 
@@ -15,6 +18,14 @@ def found(name: str) -> list[Path]:
     return [path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)]
 
 
+def path_notes(consequence: str) -> Iterator[str]:
+    paths, environment = found("memkit"), os.environ.get("VIRTUAL_ENV")
+    if not paths:
+        yield f"memkit is not on PATH, or only for this run, so {consequence}: {INSTALL}"
+    elif environment and all(path.is_relative_to(Path(environment)) for path in paths):
+        yield f"memkit is on PATH only in this virtual environment; outside it, {consequence}"
+
+
 def hidden_mewkit() -> Path | None:
     """The other tool called `mewkit`, if our script of that name comes before it."""
     every = found("mewkit")
@@ -23,7 +34,7 @@ def hidden_mewkit() -> Path | None:
 
 
 def _lasting_folders() -> list[Path]:
-    folders = [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
+    folders = [Path(folder) for folder in processes.search_path()]
     if "UV_RUN_RECURSION_DEPTH" in os.environ:  # `uv run` put our folder first, for this run.
         with suppress(ValueError):
             folders.remove(Path(sysconfig.get_path("scripts")))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import TypedDict, cast
 
+from memkit import hosts
 from memkit.base import tracking
-from memkit.base.checkout import Checkout, host_skills
+from memkit.base.checkout import Checkout
 from memkit.base.errors import BadRequest, Refused
 from memkit.base.text import decode_stored, in_style_of, normalised, with_newlines
 from memkit.base.transaction import Draft, transact
@@ -157,7 +158,7 @@ class Library:
         skill = skill_reader.show(Reader(self._checkout), name)
         if outcomes.health(self._checkout, skill) == outcomes.REVIEW_REQUIRED:
             raise Refused(f"{name} is withheld until a person reviews it, with `memkit prune`")
-        file = f"{host_skills(host)}/{name}/SKILL.md"
+        file = f"{hosts.load(host).skills}/{name}/SKILL.md"
         text = with_newlines(skill.text)
 
         def plan(draft: Draft) -> None:

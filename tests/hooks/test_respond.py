@@ -274,7 +274,7 @@ def test_one_reminder_and_only_with_cause(hook, repo):
     assert hook("claude", "Stop") is None
     repo.memory.note("gotchas", entry("New"))
     assert hook("claude", "Stop", stop_hook_active=True) is None
-    assert "uncommitted" in hook("claude", "Stop")["reason"]
+    assert "uncommitted" in context(hook("claude", "Stop"))
     assert hook("claude", "Stop") is None
 
 

@@ -54,8 +54,10 @@ def manage(repo, name, *arguments):
 
 
 def faults(repo):
-    checks = doctor.checks(Checkout.find(repo.root))
-    return {check.name: check.fix for check in checks if not (check.ok or check.optional)}
+    checks = doctor.diagnose(Checkout.find(repo.root))
+    return {
+        check["name"]: check["fix"] for check in checks if not (check["ok"] or check["optional"])
+    }
 
 
 def wire(repo, **options):
@@ -166,7 +168,7 @@ def test_lefthook_reads_each_form_of_its_configuration(repo, file, config):
     wire(repo)
     manage(repo, "lefthook", "validate")
     manage(repo, "lefthook", "install")
-    assert wire(repo).changes == []
+    assert wire(repo)["changes"] == []
     assert blocks_a_commit(repo)
     wire(repo, remove=True)
     assert repo.read(file) == config
@@ -190,7 +192,7 @@ def test_what_the_user_adds_under_our_lines_stays(repo):
 )
 def test_a_configuration_that_cannot_be_edited_is_named(repo, name, config):
     repo.write(SETUPS[name][0], config)
-    assert f"could not edit {SETUPS[name][0]}" in " ".join(wire(repo).notes)
+    assert f"could not edit {SETUPS[name][0]}" in " ".join(wire(repo)["notes"])
     manage(repo, name, "install")
     wire(repo)
     assert repo.read(SETUPS[name][0]) == config

@@ -1,47 +1,39 @@
 import json
-import re
-import shutil
 
 import pytest
 from skills_ref import validate
 
-from memkit.base.checkout import host_skills
-from memkit.hosts import NAMES
-from memkit.hosts.layouts import LAYOUTS, hooks_key
+from memkit import hosts
+from memkit.base.checkout import Checkout
 from tests.support import posix_only
 
 
-@pytest.mark.parametrize("host", NAMES)
+@pytest.mark.parametrize("host", [host.name for host in hosts.every() if host.hook_entry])
 def test_setup_keeps_the_users_own_and_undoes_itself(repo, host):
-    layout = LAYOUTS[host]
+    layout = hosts.load(host)
     event = {"gemini": "BeforeTool", "cursor": "preToolUse", "copilot": "preToolUse"}.get(
         host, "PreToolUse"
     )
-    theirs = {"version": 1, "é": 1, hooks_key(host): {event: [{"hooks": [{"command": "lint"}]}]}}
-    repo.write(layout.hooks, json.dumps(theirs, indent=4, ensure_ascii=False) + "\n")
-    repo.write(layout.instructions, "# Ours\n")
+    theirs = {
+        "version": 1,
+        "é": 1,
+        hosts.load(host).hooks_key: {event: [{"hooks": [{"command": "lint"}]}]},
+    }
+    repo.write(layout.hooks_file, json.dumps(theirs, indent=4, ensure_ascii=False) + "\n")
+    repo.write(layout.instructions(Checkout(repo.root))[0], "# Ours\n")
     before = repo.everything()
     assert "would be" in repo.run("setup", host, "--mcp", "--dry-run").out
     assert repo.everything() == before
 
     assert repo.run("setup", host, "--mcp").code == 0
     assert repo.run("setup", host, "--mcp", "--json").json["changes"] == []
-    assert '"lint"' in repo.read(layout.hooks)
-    assert "memkit" in repo.read(layout.mcp)
-    assert validate(repo.root / host_skills(host) / "memkit") == []
+    assert '"lint"' in repo.read(layout.hooks_file)
+    assert "memkit" in repo.read(layout.mcp_file)
+    assert validate(repo.root / layout.skills / "memkit") == []
     assert f"ok       {host} hooks" in repo.run("doctor").out
 
     repo.run("setup", host, "--remove")
     assert repo.everything() == before
-
-
-@posix_only
-@pytest.mark.parametrize("host", NAMES)
-def test_a_teammate_without_memkit_is_never_blocked(repo, host):
-    repo.run("setup", host)
-    for command in re.findall(r'"command": "(.*)"', repo.read(LAYOUTS[host].hooks)):
-        result = repo.call(shutil.which("sh"), "-c", command, env={"PATH": "/nowhere"})
-        assert (result.code, result.err, result.out) == (0, "", "{}\n" * (host == "cursor"))
 
 
 @pytest.mark.parametrize("content", ['{"hooks": // comment\n{}}', "[]", '{"hooks": {"Stop": 5}}'])

@@ -5,11 +5,10 @@ import random
 
 import pytest
 
+from memkit import hosts
 from memkit.base.checkout import Checkout
-from memkit.hosts import NAMES
-from memkit.hosts.layouts import LAYOUTS, hooks_key
 from memkit.install.init import init
-from memkit.install.setup import checks, setup
+from memkit.install.setup import found, remove, setup
 from tests.support import SETTINGS, Repo, posix_only
 from tests.tools import snapshot
 
@@ -34,7 +33,7 @@ def spelled(value, chance):
 
 def documents(host, chance):
     event = {"gemini": "BeforeTool", "cursor": "preToolUse", "copilot": "preToolUse"}
-    event, key = event.get(host, "PreToolUse"), hooks_key(host)
+    event, key = event.get(host, "PreToolUse"), hosts.load(host).hooks_key
     theirs = {"hooks": [{"command": 'é😀 "]}, \\'}]}
     yield from ("", " \n", "\ufeff", "{}")
     for table in (
@@ -48,17 +47,17 @@ def documents(host, chance):
         yield json.dumps(table, indent=chance.choice([None, 4, "\t"])).replace("\n", "\r\n")
 
 
-@pytest.mark.parametrize("host", NAMES)
+@pytest.mark.parametrize("host", [host.name for host in hosts.every() if host.hook_entry])
 def test_json_in_any_formatting_comes_back(repo, host):
-    checkout, layout = Checkout.find(repo.root), LAYOUTS[host]
-    names = [name for name in (layout.hooks, layout.mcp) if name.endswith(".json")]
+    checkout, layout = Checkout.find(repo.root), hosts.load(host)
+    names = [name for name in (layout.hooks_file, layout.mcp_file) if name.endswith(".json")]
     for text in documents(host, random.Random(host)):
         for name in names:
             repo.write(name, text)
-        setup(checkout, host, mcp=True)
-        assert [check.ok for check in checks(checkout)].count(True) == 1
+        setup(checkout, [layout], mcp_tools="core", allow_recall=True)
+        assert [item["host"] for item in found(checkout) if item["is_set_up"]] == [host]
         assert all("memkit" in str(json.loads(repo.read(name).encode())) for name in names)
-        setup(checkout, host, remove=True)
+        remove(checkout, [layout])
         assert [repo.read(name) for name in names] == [text] * len(names)
 
 
@@ -70,9 +69,9 @@ def test_text_files_come_back(repo, text):
     (repo.root / ".meowkit/local").mkdir()
     before = snapshot(repo)
     init(checkout, for_github=True, source=SOURCE)
-    setup(checkout, "codex", mcp=True)
+    setup(checkout, [hosts.load("codex")], mcp_tools="core")
     init(checkout, remove=True)
-    setup(checkout, "codex", remove=True)
+    remove(checkout, [hosts.load("codex")])
     assert snapshot(repo) == before
 
 
@@ -90,8 +89,8 @@ def test_nothing_is_left_in_a_bare_project(repo):
 def test_a_hook_that_does_nothing_comes_back(repo, script):
     repo.write(".git/hooks/pre-commit", script).chmod(0o755)
     before = snapshot(repo)
-    for remove in (False, True):
-        assert init(Checkout.find(repo.root), remove=remove).changes
+    for undo in (False, True):
+        assert init(Checkout.find(repo.root), remove=undo)["changes"]
     assert snapshot(repo) == before
 
 
@@ -121,7 +120,7 @@ def test_empty_folders_that_were_there_stay(repo):
     for name in (".github/workflows", ".agents", ".meowkit"):
         (repo.root / name).mkdir(parents=True)
     before = snapshot(repo)
-    for remove in (False, True):
-        assert init(checkout, for_github=True, source=SOURCE, remove=remove).changes
-        assert setup(checkout, "codex", remove=remove).changes
+    for step in (setup, remove):
+        assert init(checkout, for_github=True, source=SOURCE, remove=step is remove)["changes"]
+        assert step(checkout, [hosts.load("codex")])["changes"]
     assert snapshot(repo) == before

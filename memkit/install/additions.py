@@ -1,10 +1,10 @@
-"""A piece of wiring is a pair of edits to one file: one puts it in, and one takes it out."""
+"""What memkit adds to a file of the user's: one edit puts it in, and another takes it out."""
 
 import difflib
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from memkit.base import files
 from memkit.base.checkout import Checkout
@@ -12,10 +12,10 @@ from memkit.base.errors import Refused
 from memkit.base.text import BOM, decode_stored, in_style_of, lines, normalised
 from memkit.base.transaction import Draft, transact
 from memkit.guard.screen import redacted
-from memkit.install import folders
+from memkit.install import empty_folders, links
 
 
-class Piece(NamedTuple):
+class Addition(NamedTuple):
     what: str
     file: str
     #: Both take and give text with LF line endings, unless the file mixes them. Empty text
@@ -25,78 +25,82 @@ class Piece(NamedTuple):
     executable: bool = False
 
 
-class Change(NamedTuple):
+class FileChange(TypedDict):
     what: str
     file: str
     action: str
-    diff: str = ""
+    diff: str
 
 
-class Outcome(NamedTuple):
-    changes: list[Change]
+class ChangeReport(TypedDict):
+    changes: list[FileChange]
     notes: list[str]
-
-    def as_json(self) -> dict[str, Any]:
-        return {"changes": [change._asdict() for change in self.changes], "notes": self.notes}
 
 
 def apply(
-    checkout: Checkout, pieces: Sequence[Piece], *, remove: bool, dry_run: bool
-) -> list[Change]:
+    checkout: Checkout,
+    *,
+    put_in: Sequence[Addition] = (),
+    take_out: Sequence[Addition] = (),
+    dry_run: bool,
+) -> list[FileChange]:
     """Make every edit, or none."""
 
-    def plan(draft: Draft) -> list[Change]:
-        edits = (_edit(draft, piece, remove) for piece in pieces)
+    def plan(draft: Draft) -> list[FileChange]:
+        edits = [_edit(draft, addition, remove=False) for addition in put_in]
+        edits += [_edit(draft, addition, remove=True) for addition in take_out]
         return [change for change in edits if change]
 
     changes = transact(checkout, plan, dry_run=True)
     if dry_run or not changes:
         return changes
-    empty = set() if remove else folders.empty_above(checkout, (change.file for change in changes))
+    names = [change["file"] for change in changes]
+    empty = empty_folders.empty_above(checkout, names) if put_in else set()
     changes = transact(checkout, plan)
-    folders.remember(checkout, empty)
-    folders.tidy(checkout, (change.file for change in changes if change.action == "deleted"))
+    empty_folders.remember(checkout, empty)
+    empty_folders.tidy(checkout, (c["file"] for c in changes if c["action"] == "deleted"))
     return changes
 
 
-def _edit(draft: Draft, piece: Piece, remove: bool) -> Change | None:
-    name = _followed(draft.checkout, piece.file)
+def _edit(draft: Draft, addition: Addition, *, remove: bool) -> FileChange | None:
+    name = links.followed(draft.checkout, addition.file)
     data = draft.read(name)
     stored = decode_stored(data or b"", name)
     old = normalised(stored)
     # What the file's line endings and byte-order mark will be taken from.
-    style = "" if piece.executable and not remove else stored
+    style = "" if addition.executable and not remove else stored
     if is_mixed := bool(style) and in_style_of(stored, old) != stored:
         old = stored.removeprefix(BOM)
-    new = _removed(piece, old) if remove else _installed(piece, None if data is None else old)
+    new = _removed(addition, old) if remove else _installed(addition, None if data is None else old)
     text = stored.removesuffix(old) + (new or "") if is_mixed else in_style_of(style, new or "")
     written = None if new is None else text.encode()
     if written == data or (remove and new == old):
         return None
     draft.write(name, written)
-    if piece.executable:
+    if addition.executable:
         draft.executable.add(name)
     action = "created" if data is None else "deleted" if new is None else "changed"
     # With no context, and screened: the user's own lines may hold credentials.
     rows = list(difflib.unified_diff(lines(old), lines(new or ""), n=0))[2:]
     diff = "".join(f"{redacted(row.rstrip())}\n" for row in rows if not row.startswith("@@"))
-    return Change(piece.what, draft.checkout.name(draft.checkout.path(name)) or name, action, diff)
+    file = draft.checkout.name(draft.checkout.path(name)) or name
+    return FileChange(what=addition.what, file=file, action=action, diff=diff)
 
 
-def _installed(piece: Piece, old: str | None) -> str:
+def _installed(addition: Addition, old: str | None) -> str:
     """A file that was there but blank gets a blank line after ours, so that it will stay."""
     if old is None or old.strip():
-        return piece.install(old or "")
-    return f"{piece.install('')}\n{old}"
+        return addition.install(old or "")
+    return f"{addition.install('')}\n{old}"
 
 
-def _removed(piece: Piece, old: str) -> str | None:
+def _removed(addition: Addition, old: str) -> str | None:
     """None if the file was all ours."""
     if not old.strip():
         return old
     ours = f"{old.rstrip()}\n"
-    if piece.remove(ours):
-        return piece.remove(old)
+    if addition.remove(ours):
+        return addition.remove(old)
     return old[len(ours) + 1 :] if old.startswith(f"{ours}\n") else None
 
 
@@ -116,7 +120,7 @@ def is_editable(checkout: Checkout, name: str) -> bool:
 
 
 def _stored(checkout: Checkout, name: str) -> str:
-    return decode_stored(files.read(checkout, _followed(checkout, name)) or b"", name)
+    return decode_stored(files.read(checkout, links.followed(checkout, name)) or b"", name)
 
 
 def gist(text: str) -> str:
@@ -124,17 +128,7 @@ def gist(text: str) -> str:
     return re.sub(r"""[\s\\'"*_-]""", "", text)
 
 
-def _followed(checkout: Checkout, name: str) -> str:
-    """CLAUDE.md is often a link to AGENTS.md. A link that leaves the project is not followed."""
-    path = checkout.path(name)
-    if path.resolve() == path:
-        return name
-    if target := checkout.name(path.resolve()):
-        return target
-    raise Refused(f"{name} is a symlink that leads out of the project; edit it by hand")
-
-
-def block(what: str, file: str, body: str, comment: str = "# {}", **options: Any) -> Piece:
+def block(what: str, file: str, body: str, comment: str = "# {}") -> Addition:
     """Lines of ours, between markers, at the end of a file of the user's."""
     begin, end = comment.format("memkit: begin"), comment.format("memkit: end")
     wanted = f"{begin}\n{body}{end}\n"
@@ -159,10 +153,10 @@ def block(what: str, file: str, body: str, comment: str = "# {}", **options: Any
             before.removesuffix("\n") if before.endswith("\n\n") or not after else before
         ) + after
 
-    return Piece(what, file, install, remove, **options)
+    return Addition(what, file, install, remove)
 
 
-def whole_file(what: str, file: str, text: str, mark: str) -> Piece:
+def whole_file(what: str, file: str, text: str, mark: str) -> Addition:
     """A file that is all ours, as long as it holds `mark`."""
 
     def install(old: str) -> str:
@@ -170,14 +164,14 @@ def whole_file(what: str, file: str, text: str, mark: str) -> Piece:
             raise Refused(f"{file} exists and is not memkit's; rename it, and run this again")
         return text
 
-    return Piece(what, file, install, lambda old: "" if mark in normalised(old) else old)
+    return Addition(what, file, install, lambda old: "" if mark in normalised(old) else old)
 
 
-def reformattable(piece: Piece) -> Piece:
+def reformattable(addition: Addition) -> Addition:
     """A whole file that is left as a formatter made it, unless that broke its first line."""
 
     def install(old: str) -> str:
-        new = piece.install(old)
+        new = addition.install(old)
         return old if (gist(old), lines(old)[:1]) == (gist(new), lines(new)[:1]) else new
 
-    return piece._replace(install=install)
+    return addition._replace(install=install)

@@ -1,0 +1,65 @@
+"""The command that adds an optional extra, for the way in which memkit was installed."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from importlib import metadata
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+#: A module that each extra brings.
+_MODULES = {"mcp": "mcp", "semantic": "onnxruntime"}
+
+
+def has(extra: str) -> bool:
+    return find_spec(_MODULES[extra]) is not None
+
+
+def needed(extra: str) -> str:
+    """The end of a sentence. pipx and uv build the environment anew, so it names every extra."""
+    wanted = ",".join(name for name in _MODULES if name == extra or has(name))
+    source = _requirement(wanted)
+    where = "" if source else " in a clone of memkit"
+    source = source or f".[{wanted}]"
+    return f'needs the `{extra}` extra: run {_installer()} "{source}"{where}'
+
+
+def origin() -> dict[str, Any]:
+    """Where the installer got memkit, as PEP 610 records it."""
+    return dict(json.loads(_record("direct_url.json") or "{}"))
+
+
+def _requirement(extras: str) -> str:
+    """Never the bare name, which on the public index is a stranger's package."""
+    source = origin()
+    url = re.sub(r"(?<=://)(?!git@)[^/]*@", "", source.get("url", ""))  # Without credentials.
+    if vcs := source.get("vcs_info"):
+        return f"memkit-cli[{extras}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"
+    if not url.startswith("file:"):
+        return url and f"memkit-cli[{extras}] @ {url}"
+    path = url2pathname(urlsplit(url).path)
+    return f"{path}[{extras}]" if os.path.exists(path) else ""
+
+
+def _installer() -> str:
+    editable = " --editable" if origin().get("dir_info", {}).get("editable") else ""
+    python = sys.executable if os.name == "nt" else shlex.quote(sys.executable)
+    python = f'"{python}"' if os.name == "nt" and " " in python else python
+    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
+        return f"pipx install --force{editable}"
+    if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
+        return f"uv tool install --force{editable}"
+    if _record("INSTALLER").strip() == "uv":
+        return f"uv pip install --python {python}{editable}"
+    return f"{python} -m pip install{editable}"
+
+
+def _record(name: str) -> str:
+    try:
+        return metadata.distribution("memkit-cli").read_text(name) or ""
+    except metadata.PackageNotFoundError:
+        return ""

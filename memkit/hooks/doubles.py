@@ -1,0 +1,54 @@
+"""Answering an event once, when it comes through two hook files, as with a plugin and `setup`.
+
+Neither file can tell whether the host has loaded the other. So each signs a disposable log, and the
+first to sign for an event answers it. While only one has ever signed, nothing more is written.
+"""
+
+import os
+import time
+import zlib
+from contextlib import suppress
+
+from memkit.base import files
+from memkit.base.checkout import HOME, LOCAL, Checkout
+from memkit.base.errors import Refused
+from memkit.hosts.events import Event
+
+#: The same event after this long is a new one.
+_SECONDS = 30
+
+
+def is_double(checkout: Checkout, event: Event, hook_file: str) -> bool:
+    if not checkout.has(HOME):
+        return False
+    log = f"{LOCAL}/conversations/{_digest(event.conversation)}.heard"
+    with suppress(OSError, Refused, ValueError):
+        if {row[1] for row in _rows(checkout, log)} == {hook_file}:
+            return False
+        call = event.call
+        subject = _digest(ascii((event.moment, event.text, call.command, call.paths, call.written)))
+        ours = [subject, hook_file, f"{time.time():.3f}", str(os.getpid())]
+        files.append_local(checkout, log, f"{' '.join(ours)}\n".encode())
+        rows = [row for row in _rows(checkout, log) if row[0] == subject]
+        return not _is_first(rows[: rows.index(ours) + 1])
+    return False
+
+
+def _is_first(rows: list[list[str]]) -> bool:
+    """Whether the last row opens a round. A file that signs again has heard a new event."""
+    signed: set[str] = set()
+    opened = 0.0
+    for _, hook_file, at, _ in rows:
+        if hook_file in signed or float(at) - opened > _SECONDS:
+            signed, opened = set(), float(at)
+        signed.add(hook_file)
+    return len(signed) == 1
+
+
+def _rows(checkout: Checkout, log: str) -> list[list[str]]:
+    lines = (files.read(checkout, log) or b"").decode().splitlines()
+    return [row for line in lines if len(row := line.split()) == 4]
+
+
+def _digest(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -1,0 +1,68 @@
+"""Claude Code. Other hosts run its hook file too."""
+
+from memkit.base.checkout import Checkout
+from memkit.hosts import payloads
+from memkit.hosts.adapters import Adapter, Answer, Payload, nested_answer
+from memkit.hosts.events import AFTER, BEFORE, COMPACT, EDIT, FAILED, PROMPT, START, STOP, Reply
+from memkit.hosts.host import Host, Table, hook_group, hook_line
+
+_MATCHERS = {"PreToolUse": ".*", "PostToolUse": "Bash|PowerShell", "PostToolUseFailure": ".*"}
+_KEYS = {"notebook_path": "file_path", "new_source": "content"}
+
+
+def _answer(event: str, reply: Reply) -> Answer:
+    """A reminder goes as context. As a `block`, the user would be told of a problem."""
+    return nested_answer(event, reply._replace(context=reply.context or reply.remind))
+
+
+def _own_sender(payload: Payload) -> Adapter | None:
+    return None if payload.keys() & {"timestamp", "cursor_version"} else HOST.adapter
+
+
+def _hook_entry(event: str, call: str) -> Table:
+    return hook_group(hook_line(call), _MATCHERS.get(event, ""))
+
+
+def _instructions(checkout: Checkout) -> list[str]:
+    """It stops reading AGENTS.md as soon as there is a CLAUDE.md."""
+    own = ["CLAUDE.md", ".claude/CLAUDE.md"]
+    return own if any(map(checkout.has, own)) or not checkout.has("AGENTS.md") else ["AGENTS.md"]
+
+
+HOST = Host(
+    name="claude",
+    events={
+        "SessionStart": START,
+        "SubagentStart": START,
+        "UserPromptSubmit": PROMPT,
+        "PreToolUse": BEFORE,
+        "PostToolUse": AFTER,
+        "PostToolUseFailure": FAILED,
+        "Stop": STOP,
+    },
+    adapter=Adapter(
+        delivers=(START, COMPACT, PROMPT, BEFORE, AFTER, FAILED),
+        answer=_answer,
+        translate=lambda payload: payloads.renamed(payload, _KEYS),
+        tools={"notebookedit": EDIT},
+        can_ask=True,
+    ),
+    needs=(
+        "start Claude Code in the repository's root, and trust the folder when it asks;"
+        " in a subfolder it runs none of these hooks",
+    ),
+    project_signs=(".claude", "CLAUDE.md"),
+    home_signs=(".claude",),
+    hooks_file=".claude/settings.json",
+    mcp_file=".mcp.json",
+    hook_entry=_hook_entry,
+    skills=".claude/skills",
+    instructions=_instructions,
+    follows_imports=True,
+    recall_rules=(
+        *("Bash(memkit recall:*)", "Bash(memkit show:*)", "Bash(memkit list:*)"),
+        *("mcp__memkit__recall", "mcp__memkit__show"),
+    ),
+    plugin_manifest=".claude-plugin/plugin.json",
+    own_sender=_own_sender,
+)

@@ -1,0 +1,84 @@
+"""Gemini CLI. It blocks a tool if the hook's line exits with anything but 0 or 1."""
+
+import json
+import re
+from contextlib import suppress
+
+from memkit.base import files
+from memkit.base.checkout import Checkout
+from memkit.base.errors import Refused
+from memkit.hosts import payloads
+from memkit.hosts.adapters import Adapter, Answer, Payload, decision, nested_answer
+from memkit.hosts.events import (
+    AFTER,
+    BEFORE,
+    COMPACT,
+    EDIT,
+    FAILED,
+    PROMPT,
+    READ,
+    SHELL,
+    START,
+    STOP,
+    Reply,
+)
+from memkit.hosts.host import SECONDS, Host, Table, hook_group, hook_line
+
+_SETTINGS = ".gemini/settings.json"
+_WRAPPING = r"(?m)</?untrusted_context>|^Output:|^(?:Exit Code|Process Group).*"
+
+
+def _answer(event: str, reply: Reply) -> Answer:
+    stopped = decision("deny", reply.deny) or decision("block", reply.remind)
+    return stopped or nested_answer(event, reply)
+
+
+def _translate(payload: Payload) -> Payload:
+    """A prompt starts with what hooks added, and a command's output ends with its exit code."""
+    result = payloads.first(payload.get("tool_response"), "llmContent")
+    keys = {"absolute_path": "file_path", "dir_path": "workdir"}
+    return payload | {
+        "prompt": payloads.first(payload, "prompt").rpartition("</hook_context>")[2],
+        "tool_input": payloads.renamed(payload.get("tool_input"), keys),
+        "tool_response": re.sub(_WRAPPING, "", result) if result else "",
+        "has_failed": bool(result and re.search(r"(?m)^Exit Code: [1-9]", result)),
+    }
+
+
+def _hook_entry(event: str, call: str) -> Table:
+    return hook_group(hook_line(call), ".*" if "Tool" in event else "", timeout=SECONDS * 1000)
+
+
+def _instructions(checkout: Checkout) -> list[str]:
+    with suppress(Refused, ValueError, LookupError, TypeError):
+        named = json.loads(files.read(checkout, _SETTINGS) or "")["context"]["fileName"]
+        if named:
+            return [named] if isinstance(named, str) else list(map(str, named))
+    return ["GEMINI.md"]
+
+
+HOST = Host(
+    name="gemini",
+    # PreCompress is left out: it fires before every request, with or without compaction.
+    events={
+        "SessionStart": START,
+        "BeforeAgent": PROMPT,
+        "BeforeTool": BEFORE,
+        "AfterTool": AFTER,
+        "AfterAgent": STOP,
+    },
+    adapter=Adapter(
+        delivers=(START, COMPACT, PROMPT, AFTER, FAILED),
+        answer=_answer,
+        translate=_translate,
+        tools={"run_shell_command": SHELL, "read_many_files": READ, "replace": EDIT},
+    ),
+    needs=("start Gemini in the repository's root; it runs hooks only in a folder that you trust",),
+    project_signs=(".gemini", "GEMINI.md"),
+    home_signs=(_SETTINGS,),
+    hooks_file=_SETTINGS,
+    mcp_file=_SETTINGS,
+    hook_entry=_hook_entry,
+    instructions=_instructions,
+    follows_imports=True,
+)

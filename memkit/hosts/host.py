@@ -1,0 +1,70 @@
+"""What a host's file has to say about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from memkit.base.checkout import Checkout
+from memkit.hosts.adapters import Adapter, Payload
+from memkit.hosts.events import Moment
+
+Table = dict[str, Any]
+#: How long a host is told to wait for a hook.
+SECONDS = 10
+EXPERIMENTAL = "this host is experimental: its hooks were written from its documentation"
+
+
+def hook_line(call: str, fallback: str = "true") -> str:
+    """A line that runs `call`, and that is quiet and exits 0 for a teammate without memkit.
+
+    Hosts give it to sh, PowerShell or cmd.exe, and some add a pipe or a heredoc. Only one plain
+    command means the same in all of those, so git's own shell does the rest. `--git-dir` keeps
+    git from looking at the repository, where a fault would make the line fail.
+    """
+    script = f"unset GIT_DIR; {call} 2>/dev/null || {fallback}"
+    return f'git --git-dir=none -c "alias.memkit=!{script}" memkit'
+
+
+def hook_group(line: str, matcher: str = "", timeout: int = SECONDS) -> Table:
+    """The hook entry that most hosts share."""
+    hooks = [{"type": "command", "command": line, "timeout": timeout}]
+    return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
+
+
+def _server_entry(command: Sequence[str]) -> Table:
+    return {"command": command[0], "args": list(command[1:])}
+
+
+class Host(NamedTuple):
+    name: str
+    #: Its name for each event that memkit hooks.
+    events: Mapping[str, Moment]
+    adapter: Adapter
+    #: What a person still has to do after `setup`, or should know.
+    needs: tuple[str, ...]
+    #: Files that show that a project uses it, and those under a user's home folder.
+    project_signs: tuple[str, ...]
+    home_signs: tuple[str, ...]
+
+    hooks_file: str
+    mcp_file: str
+    #: One item of an event's list, from the event and the `memkit hook` call.
+    #: None if the hooks are a script, which is `templates/NAME-hooks` with the file's suffix.
+    hook_entry: Callable[[str, str], Table] | None
+    hooks_key: str = "hooks"
+    hooks_are_versioned: bool = False
+    mcp_key: str = "mcpServers"
+    mcp_entry: Callable[[Sequence[str]], Table] = _server_entry
+    skills: str = ".agents/skills"
+    #: The instruction files that it loads in a project. Failing those, the first may be made.
+    instructions: Callable[[Checkout], Sequence[str]] = lambda _: ["AGENTS.md"]
+    #: Whether `@FILE` in one of them loads that file too.
+    follows_imports: bool = False
+    #: The rules for `permissions.allow`, in its hooks file, that let the agent read memory.
+    recall_rules: tuple[str, ...] = ()
+    #: Where it looks for a plugin's manifest, if memkit is a plugin for it.
+    plugin_manifest: str = ""
+
+    #: The adapter for a payload that came through its hooks; None if another host sent it.
+    own_sender: Callable[[Payload], Adapter | None] | None = None
+    #: The adapter for a payload that came through another host's hooks, if this one sent it.
+    guest_sender: Callable[[Payload], Adapter | None] | None = None
