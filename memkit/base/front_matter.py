@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import dropwhile
-from typing import Any, NamedTuple
 
 from memkit.base.errors import Unreadable
 from memkit.base.text import in_style_of, normalised
@@ -22,24 +21,30 @@ _SIMPLE_LINE = re.compile(
 )
 
 
-class Page(NamedTuple):
-    fields: dict[str, Any]
-    body: str
+class Page:
+    def __init__(self, fields: dict[str, object], body: str) -> None:
+        self.fields = fields
+        self.body = body
+        # Keys are read in any case. One in lower case wins, and otherwise the first.
+        self._values = {str(key).lower(): value for key, value in reversed(fields.items())} | fields
 
     def text(self, key: str) -> str:
-        """A list gives its items with commas between them. Keys are read in any case."""
-        value = self.get(key)
-        return "" if value in ("null", "~") and key != "title" else _as_text(value)
+        """A list gives its items with commas between them."""
+        value = self._values.get(key)
+        is_null = value is None or (value in ("null", "~") and key != "title")
+        return "" if is_null else _as_text(value)
 
     def items(self, key: str) -> list[str]:
         """A list, or text with commas."""
-        value = self.get(key)
+        if not (value := self._values.get(key)):
+            return []
         found = map(_as_text, value) if isinstance(value, list) else self.text(key).split(",")
         return [item.strip() for item in found if item.strip()]
 
-    def get(self, key: str) -> object:
-        spellings = (name for name in self.fields if str(name).lower() == key)
-        return self.fields.get(key if key in self.fields else next(spellings, key), "")
+    def table(self, key: str) -> "Page":
+        """The keys nested under `key`."""
+        value = self._values.get(key)
+        return Page(value if isinstance(value, dict) else {}, "")
 
 
 def _as_text(value: object) -> str:
@@ -68,9 +73,9 @@ def read(text: str, file: str) -> Page:
     return Page(fields, text[match.end() :].strip())
 
 
-def _simple(header: str) -> dict[str, Any] | None:
-    """What memkit itself writes, read without YAML: that takes ten times as long."""
-    fields: dict[str, Any] = {}
+def _simple(header: str) -> dict[str, object] | None:
+    """What memkit itself writes. With YAML alone, `task ready` on 1,000 tasks is 40% slower."""
+    fields: dict[str, object] = {}
     items: list[str] | None = None
     for line in header.split("\n")[:-1]:
         match = _SIMPLE_LINE.fullmatch(line)

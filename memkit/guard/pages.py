@@ -36,9 +36,9 @@ def _decoded(text: str, file: str) -> Iterator[tuple[str, str]]:
         if text.lstrip(BOM + " \r\n").startswith("{"):
             yield from _texts_in(json.loads(text.lstrip(BOM)))
         else:
-            fields, body = front_matter.read(text, file)
-            yield from _texts_in(fields)
-            yield from [(body[:20], body)] if "\\" in body else []
+            page = front_matter.read(text, file)
+            yield from _texts_in(page.fields)
+            yield from [(page.body[:20], page.body)] if "\\" in page.body else []
 
 
 def _texts_in(value: object, key: str = "") -> Iterator[tuple[str, str]]:

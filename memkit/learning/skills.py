@@ -66,8 +66,7 @@ def render(skill: Skill) -> str:
 
 def parse(text: str, file: str) -> Skill:
     page = front_matter.read(text, file)
-    found = page.get("metadata")
-    metadata = front_matter.Page(found if isinstance(found, dict) else {}, "")
+    metadata = page.table("metadata")
     name, tier = page.text("name"), metadata.text("tier") or str(SPECIALISED)
     if not re.fullmatch(NAME, name) or file != file_of(name):
         raise Unreadable(file, "needs a `name` of lower-case words and hyphens, as its folder has")
@@ -122,8 +121,7 @@ def mark_reviewed(draft: Draft, name: str, when: str) -> None:
 
 def marked_reviewed(skill: Skill, when: str, addition: str = "") -> str:
     page = front_matter.read(skill.text, skill.file)
-    old = page.get("metadata")
-    metadata = (old if isinstance(old, dict) else {}) | {"reviewed": when}
+    metadata = page.table("metadata").fields | {"reviewed": when}
     return front_matter.edited(skill.text, {"metadata": metadata}, page.body + addition)
 
 

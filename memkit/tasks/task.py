@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
 from memkit.base import front_matter
 from memkit.base.checkout import TASKS
 from memkit.base.errors import Unreadable
+from memkit.base.text import one_line
 from memkit.ledger import dates
 
 Status = Literal["todo", "in_progress", "blocked", "done"]
@@ -66,9 +67,9 @@ class Task(NamedTuple):
         return self.status != DONE and self.due is not None and self.due <= today.isoformat()
 
     def as_json(self) -> TaskJson:
-        fields = {key: _stored(value) for key, value in self._asdict().items()}
+        lists = {"tags": list(self.tags), "needs": list(self.needs)}
         days = {"finished": self.finished or None, "reviewed": self.reviewed or None}
-        return cast(TaskJson, fields | days | {"file": self.file})
+        return cast(TaskJson, self._asdict() | lists | days | {"file": self.file})
 
     def without(self, needed: str) -> "Task":
         return self._replace(needs=tuple(name for name in self.needs if name != needed))
@@ -104,24 +105,25 @@ def parse(text: str, file: str) -> Task:
     name = id_of(file)
     status = re.sub(r"[\s-]+", "_", page.text("status").lower()).replace("to_do", TODO) or TODO
     priority = page.text("priority") or str(USUAL_PRIORITY)
-    due = dates.read(page.text("due"))
+    title, typed_due = page.text("title"), page.text("due")
+    due = dates.read(typed_due) if typed_due else None
     listed = (item for key in ("needs", *_NEEDS_ALIASES) for item in page.items(key))
     needs = tuple(dict.fromkeys(map(str.lower, listed)))
     if file != file_of(name) or not ID.fullmatch(name) or page.text("id").lower() not in ("", name):
         raise Unreadable(file, "needs a name such as m-a1b2c3.md, and the same `id` if it has one")
-    if not page.text("title"):
+    if not title:
         raise Unreadable(file, "needs a `title`")
     if status not in STATUSES:
         raise Unreadable(file, f"needs a `status` of {', '.join(STATUSES)}")
     if not re.fullmatch("0?[1-9]|10", priority):
         raise Unreadable(file, "needs a `priority` from 1 to 10")
-    if page.text("due") and not due:
+    if typed_due and not due:
         raise Unreadable(file, "has a `due` date that is ambiguous or no date; write YYYY-MM-DD")
     if not all(map(ID.fullmatch, needs)):
         raise Unreadable(file, "needs `needs` to be a list of task ids")
     return Task(
         name,
-        " ".join(page.text("title").split()),
+        one_line(title),
         page.body,
         status,
         int(priority),
