@@ -1,19 +1,17 @@
 """Every test gets git settings of its own, and a real repository."""
 
 import os
-import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support import CHECKOUT, Repo
+from tests.tools import GIT_VERSION
 
 # Each test starts many processes, and compiling memkit anew in each would triple its time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-_GIT_VERSION = [*map(int, re.findall(rb"\d+", subprocess.check_output(["git", "--version"])))]
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +26,7 @@ def _isolated(tmp_path_factory, monkeypatch):
         "[core]\neditor = true\nautocrlf = false\nexcludesFile =\n"
     )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
-    if _GIT_VERSION < [2, 32]:  # It knows no such variable, so the whole home has to move.
+    if GIT_VERSION < [2, 32]:  # It knows no such variable, so the whole home has to move.
         for name, usual in (("XDG_CACHE_HOME", ".cache"), ("XDG_CONFIG_HOME", ".config")):
             monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / usual)))
         monkeypatch.setenv("HOME", str(config.parent))

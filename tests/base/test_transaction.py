@@ -92,7 +92,7 @@ def test_a_writer_killed_at_any_point_leaves_the_old_store_or_the_new(repo):
 @forks
 def test_git_clean_and_a_second_writer_at_any_point_lose_nothing(repo):
     def clean_and_write():
-        repo.git("clean", "-fdXq")
+        repo.git("clean", "-fdxq")
         repo.memory.note("gotchas", entry("Other", "It leaked."))
 
     repo.memory.note("gotchas", entry("Old"))

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support import GOTCHAS, INJECTION, SETTINGS, Repo, entry, fake_token, posix_only
+from tests.tools import tool
 
 LEAK = entry("Leak", fake_token())
 
@@ -143,7 +144,7 @@ def test_the_push_hook_scans_only_what_the_remote_lacks(started, tmp_path):
 
 def test_the_real_pre_commit(started, published, tmp_path):
     def run():
-        command = ("pre-commit", "try-repo", str(published.root), "memkit-validate")
+        command = (tool("pre-commit"), "try-repo", str(published.root), "memkit-validate")
         return started.call(*command, env={"PRE_COMMIT_HOME": str(tmp_path / "cache")})
 
     started.store(LEAK)
