@@ -74,7 +74,7 @@ def read(text: str, file: str) -> Page:
 
 
 def _simple(header: str) -> dict[str, object] | None:
-    """What memkit itself writes. With YAML alone, `task ready` on 1,000 tasks is 40% slower."""
+    """What memkit itself writes. With YAML alone, `task ready` on 1,000 tasks is 37% slower."""
     fields: dict[str, object] = {}
     items: list[str] | None = None
     for line in header.split("\n")[:-1]:

@@ -168,7 +168,7 @@ def test_hooks_mention_what_is_due_in_progress_and_uncommitted(repo, tasks):
         True,
         False,
     ]
-    assert ".meowkit/tasks" in repo.run("hook", "claude", "Stop", stdin="{}").json["reason"]
+    assert ".meowkit/tasks" in repo.run("hook", "claude", "Stop", stdin="{}").out
 
 
 def test_state(repo):
