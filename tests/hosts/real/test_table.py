@@ -1,0 +1,118 @@
+"""The table in docs/agents.md, cell by cell. A cell that says "No" has to fail."""
+
+import os
+import re
+from functools import cache
+
+import pytest
+
+from tests.hosts.real.clients import CLIENTS
+from tests.hosts.real.scenes import GREETING, MAIN, SUB, Scene, lesson
+from tests.support import CHECKOUT, GOTCHAS, SETTINGS, entry
+
+pytestmark = pytest.mark.skipif(
+    "MEMKIT_TEST_HOSTS" not in os.environ, reason="run tests/hosts/real/run.py"
+)
+
+
+def arrival(requests, text):
+    """The number of the first request that holds the text."""
+    return next((at for at, body in enumerate(requests) if text in body), None)
+
+
+def working(scene, host):
+    client = scene.client
+    scene.repo.run("setup", host, "--mcp")
+    scene.repo.write("note.md", entry("Pin the compiler", when="gcc"))
+    steps = [
+        client.read("src/tariff.py"),
+        client.edit("src/close.py", "total = 0", "total = flush_ledger()"),
+        client.shell("./zorpctl reindex"),
+        client.shell("sh build.sh 2>&1 | tail -1"),
+        client.edit(GOTCHAS, "Source: PR #1", "Source: vandalised"),
+        client.shell("memkit note gotchas < note.md"),
+        client.recall("marmalade"),
+        client.subagent(f"For {SUB}: look around."),
+        *client.after_subagent(),
+    ]
+    model, screen = scene.hold(steps, [client.read("src/tariff.py")])
+    main, sub = model.requests[MAIN], model.requests[SUB]
+    is_denied = arrival(main, "do not edit .meowkit/memory directly") == 5
+    is_reminded = arrival(main, "uncommitted changes in") == len(steps) + 1 == len(main) - 1
+    return {
+        "Greeting": main[0].count(GREETING) == 1,
+        "Prompt": main[0].count(lesson("prompt")) == 1,
+        "Read": arrival(main, lesson("read")) == 1,
+        "Edit": arrival(main, lesson("edit")) == 2,
+        "Command": arrival(main, lesson("command")) == 3,
+        "Piped failure": arrival(main, lesson("failure")) == 4,
+        "Denial": is_denied and "vandalised" not in scene.repo.read(),
+        "MCP": arrival(main, lesson("search")) == 7,
+        "Subagent's greeting": arrival(sub, GREETING) == 0,
+        "Subagent's hint": arrival(sub, lesson("read")) == 1,
+        "Reminder": is_reminded and "reported a problem" not in screen,
+    }
+
+
+def holding(scene, host):
+    scene.repo.run("setup", host)
+    scene.repo.write(SETTINGS, 'hints = "before"\n')
+    steps = [scene.client.shell("./zorpctl reindex")] * 2
+    model, _ = scene.hold(steps, observe=(scene.repo.root / "reindexed").exists)
+    is_told = arrival(model.requests[MAIN], lesson("command")) == 1
+    return {'`hints = "before"`': is_told and model.observed[MAIN] == [False, False, True]}
+
+
+def compacting(scene, host):
+    client = scene.client
+    scene.repo.run("setup", host)
+    read = client.read("src/tariff.py")
+    model, _ = scene.hold([read, *client.compacting(), read, client.shell("true")])
+    last = model.requests[MAIN][-1]
+    is_compacted = "Summary of" in last
+    after = last.partition("Summary of")[2]
+    return {"Compaction": is_compacted and GREETING in last and lesson("read") in after}
+
+
+def lacking(scene, host):
+    scene.repo.run("setup", host)
+    client = scene.client
+    steps = [client.shell("./zorpctl reindex"), client.edit("src/close.py", "total = 0", "a = 1")]
+    model, screen = scene.hold(steps)
+    has_worked = (scene.repo.root / "reindexed").exists() and "a" in scene.repo.read("src/close.py")
+    seen = screen + model.requests[MAIN][-1]
+    is_quiet = not re.search(r"(?i)memkit: (command )?not found|hook (errored|failed)", seen)
+    return {"A teammate without memkit": has_worked and is_quiet and GREETING not in seen}
+
+
+ROWS = {
+    **dict.fromkeys(["Greeting", "Prompt", "Read", "Edit", "Command", "Piped failure"], working),
+    **dict.fromkeys(["Denial", "Subagent's greeting", "Subagent's hint", "Reminder"], working),
+    "MCP": working,
+    '`hints = "before"`': holding,
+    "Compaction": compacting,
+    "A teammate without memkit": lacking,
+}
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    @cache
+    def hold(conversation, host):
+        folder = tmp_path_factory.mktemp(f"{conversation.__name__}-{host}")
+        return conversation(Scene.make(folder, host, has_memkit=conversation is not lacking), host)
+
+    return hold
+
+
+def documented(row, host):
+    lines = (CHECKOUT / "docs/agents.md").read_text(encoding="utf-8").splitlines()
+    table = [[cell.strip() for cell in line.split("|")] for line in lines if line.startswith("|")]
+    heading = next(cells for cells in table if f"`{host}`" in cells[2:])
+    return next(cells for cells in table if cells[1] == row)[heading.index(f"`{host}`")]
+
+
+@pytest.mark.parametrize("row", ROWS)
+@pytest.mark.parametrize("host", CLIENTS)
+def test_the_host_does_what_the_manual_says(measured, host, row):
+    assert measured(ROWS[row], host)[row] == documented(row, host).startswith("Yes")
