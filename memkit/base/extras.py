@@ -5,18 +5,20 @@ import os
 import re
 import shlex
 import sys
+from contextlib import suppress
 from importlib import metadata
 from importlib.util import find_spec
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote, urlsplit
 
 #: A module that each extra brings.
 _MODULES = {"mcp": "mcp", "semantic": "onnxruntime"}
 
 
 def has(extra: str) -> bool:
-    return find_spec(_MODULES[extra]) is not None
+    with suppress(ImportError, ValueError):
+        return find_spec(_MODULES[extra]) is not None
+    return False
 
 
 def needed(extra: str) -> str:
@@ -41,7 +43,7 @@ def _requirement(extras: str) -> str:
         return f"memkit-cli[{extras}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"
     if not url.startswith("file:"):
         return url and f"memkit-cli[{extras}] @ {url}"
-    path = url2pathname(urlsplit(url).path)
+    path = re.sub(r"^/(?=\w:/)", "", unquote(urlsplit(url).path))
     return f"{path}[{extras}]" if os.path.exists(path) else ""
 
 

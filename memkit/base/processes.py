@@ -99,9 +99,10 @@ def check_failure(checkout: Checkout, command: str, seconds: float = CHECK_SECON
             if process.returncode is None and sys.platform == "win32":
                 # By its bare name, Windows would look for it in the current folder first.
                 taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-                subprocess.run(
-                    [taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True
-                )
+                with suppress(OSError, subprocess.TimeoutExpired):
+                    ending = [taskkill, "/F", "/T", "/PID", str(process.pid)]
+                    subprocess.run(ending, stdin=quiet, stdout=quiet, stderr=quiet, timeout=5)
+                process.kill()  # If taskkill failed, leaving would wait for the shell to end.
             elif process.returncode is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)

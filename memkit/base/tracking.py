@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from memkit.base.checkout import HOME, LOCAL, MEMORY, Checkout, to_os
+from memkit.base.checkout import HOME, LOCAL, MEMORY, Checkout, from_os, to_os
 from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import Git
 
@@ -13,6 +13,14 @@ def hidden_warnings(checkout: Checkout) -> list[str]:
     if _is_sparse(checkout) or not checkout.has(MEMORY):
         return _hidden(checkout, HOME)
     return []
+
+
+def outer_warnings(checkout: Checkout) -> list[str]:
+    """In a submodule with no memory, the memory that was meant is likely the outer one."""
+    if checkout.has(MEMORY) or not (outer := checkout.outer_with_memory()):
+        return []
+    root = from_os(outer.root.as_posix())
+    return [f'this submodule had no memory; for the outer repository\'s, run memkit -C "{root}"']
 
 
 def require_present(checkout: Checkout, names: Iterable[str] = (HOME,)) -> None:

@@ -12,6 +12,8 @@ from memkit.base import files, locks, tracking
 from memkit.base.checkout import HOME, LOCAL, Checkout
 from memkit.base.errors import Refused
 
+#: Windows says "access denied" or "sharing violation" of a file that a reader has open.
+_IN_USE = (5, 32)
 _ATTEMPTS = 5
 
 T = TypeVar("T")
@@ -69,9 +71,14 @@ def transact(checkout: Checkout, plan: Callable[[Draft], T], *, dry_run: bool = 
                 if _commit(draft, workspace):
                     return result
     except OSError as error:
-        cause = error.strerror or error
-        raise Refused(f"cannot write: {cause}; check free space and permissions") from error
+        raise Refused(f"cannot write: {error.strerror or error}; {_advice(error)}") from error
     raise Refused("another program keeps changing the same files; try again when it is done")
+
+
+def _advice(error: OSError) -> str:
+    if getattr(error, "winerror", None) in _IN_USE:
+        return "close any program that has the file open, or check its permissions, and try again"
+    return "check free space and permissions"
 
 
 def _drafted(draft: Draft, plan: Callable[[Draft], T]) -> T:

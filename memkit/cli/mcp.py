@@ -1,5 +1,6 @@
 import click
 
+from memkit.base import extras
 from memkit.base.errors import Refused
 from memkit.cli import options
 
@@ -16,7 +17,5 @@ def command(tools: str) -> None:
     try:
         from memkit.mcp.server import Server  # noqa: PLC0415 - the SDK is a heavy extra
     except ImportError as error:
-        raise Refused(
-            'the server needs the `mcp` extra: run pip install ".[mcp]" in a clone of memkit'
-        ) from error
+        raise Refused(f"the server {extras.needed('mcp')}") from error
     Server(options.checkout(), core_only=tools == "core").run()

@@ -64,5 +64,6 @@ HOST = Host(
         *("mcp__memkit__recall", "mcp__memkit__show"),
     ),
     plugin_manifest=".claude-plugin/plugin.json",
+    shows_notices=True,
     own_sender=_own_sender,
 )

@@ -42,4 +42,5 @@ HOST = Host(
     hook_entry=_hook_entry,
     mcp_key="mcp_servers",
     plugin_manifest=".codex-plugin/plugin.json",
+    shows_notices=True,
 )

@@ -60,12 +60,23 @@ def _cli_translate(sent: Payload) -> Payload:
     payload = payloads.renamed(sent | {"toolArgs": arguments}, _KEYS)
     result = payloads.first(payload.get("tool_result"), "text_result_for_llm")
     code = re.search(_EXIT_CODE, result) if result else None
+    subagent, prompt = payloads.first(sent, "agentId", "agent_id"), payloads.first(sent, "prompt")
+    # What the hook said at a subagent's start is put before its prompt, as a paragraph.
+    greeting, _, task = prompt.partition("\n\n")
     return {
         **payload,
+        "session_id": subagent or payload.get("session_id"),
+        "agent_id": "",
+        "prompt": task if subagent and task and "`memkit " in greeting else prompt,
         "tool_response": result[: code.start()] if code else result,
         "has_failed": bool(code and int(code[1])),
-        "is_cut_short": payload.get("stop_reason", "end_turn") != "end_turn",
+        "is_cut_short": bool(subagent) or payload.get("stop_reason", "end_turn") != "end_turn",
     }
+
+
+def _guest_answer(event: str, reply: Reply) -> Answer:
+    """Through Claude's hook file, it takes Claude's form of answer only before a tool."""
+    return (nested_answer if event == "PreToolUse" else _cli_answer)(event, reply)
 
 
 def _vs_code_answer(event: str, reply: Reply) -> Answer:
@@ -78,7 +89,7 @@ def _vs_code_answer(event: str, reply: Reply) -> Answer:
 
 _CLI = Adapter((START, PROMPT, AFTER, FAILED), _cli_answer, _cli_translate, _TOOLS, can_ask=True)
 #: Claude's hook file sends only a shell's results, so there a call is looked at before it runs.
-_CLI_AS_GUEST = _CLI._replace(delivers=(*_CLI.delivers, BEFORE))
+_CLI_AS_GUEST = _CLI._replace(delivers=(*_CLI.delivers, BEFORE), answer=_guest_answer)
 _VS_CODE = Adapter(
     delivers=(START, BEFORE, AFTER, FAILED),
     answer=_vs_code_answer,
@@ -90,7 +101,7 @@ _VS_CODE = Adapter(
 def _guest_sender(payload: Payload) -> Adapter | None:
     if "timestamp" not in payload:
         return None
-    is_vs_code = "tool_use_id" in payload or payload.keys() >= {"transcript_path", "source"}
+    is_vs_code = "transcript_path" in payload and "stop_reason" not in payload
     return _VS_CODE if is_vs_code else _CLI_AS_GUEST
 
 

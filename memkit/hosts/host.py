@@ -63,6 +63,8 @@ class Host(NamedTuple):
     recall_rules: tuple[str, ...] = ()
     #: Where it looks for a plugin's manifest, if memkit is a plugin for it.
     plugin_manifest: str = ""
+    #: Whether a hook's `systemMessage` reaches the person, and not the model.
+    shows_notices: bool = False
 
     #: The adapter for a payload that came through its hooks; None if another host sent it.
     own_sender: Callable[[Payload], Adapter | None] | None = None

@@ -181,6 +181,8 @@ def _drafted(request: Request, *, complete: bool) -> Skill:
     name = re.sub(r"[\s_-]+", "-", request.text("name", required=True).lower())
     if not re.fullmatch(skills.NAME, name):
         raise BadRequest("name", "must be up to 64 ASCII letters, digits, spaces and hyphens")
+    if re.fullmatch(r"con|prn|aux|nul|(?:com|lpt)\d", name):
+        raise BadRequest("name", "is one that Windows keeps for a device; choose another")
     when = request.text("when_to_use", required=complete) or f"Use for {name.replace('-', ' ')}."
     if len(when) > 1024:
         raise BadRequest("when_to_use", "must be at most 1,024 characters")

@@ -66,6 +66,7 @@ class Note(NamedTuple):
             writer = Writer(draft, settings, follow, self.allow_similar)
             return writer.add(entry) if self.update is None else writer.update(self.update, entry)
 
+        warnings += tracking.outer_warnings(checkout)
         noted = transact(checkout, plan, dry_run=self.dry_run)
         cautions = _cautions(checkout, noted.entry)
         return noted._replace(warnings=(*warnings, *noted.warnings, *cautions))

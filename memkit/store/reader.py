@@ -110,8 +110,8 @@ class Reader:
             for item in (*faults.conflicts(document), *faults.form(document))
             if item.rule != rules.ENTRY_TOO_LARGE.name
         )
-        hidden = tracking.hidden_warnings(self.checkout)
-        return [*hidden, *map(str, self._contents.damage), *malformed, *self._notes]
+        absent = [*tracking.hidden_warnings(self.checkout), *tracking.outer_warnings(self.checkout)]
+        return [*absent, *map(str, self._contents.damage), *malformed, *self._notes]
 
     def _stored(self, kind: str | None) -> list[Entry]:
         if kind is None:

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 
 import pytest
 from skills_ref import validate
@@ -64,3 +66,72 @@ def test_a_linked_instruction_file_stays_a_link(repo):
     repo.run("setup", "claude")
     assert (repo.root / "CLAUDE.md").is_symlink()
     assert "memkit recall" in repo.read("AGENTS.md")
+
+
+OLD_LINE = "memkit hook claude Stop 2>/dev/null || exit 0"
+
+
+def test_an_old_line_is_pointed_out_and_upgraded(repo):
+    repo.run("setup", "claude")
+    current = json.loads(repo.read(".claude/settings.json"))
+    old = current["hooks"] | {"Stop": [{"hooks": [{"type": "command", "command": OLD_LINE}]}]}
+    repo.write(".claude/settings.json", json.dumps({"hooks": old}))
+    assert "off      current claude hook lines: memkit setup claude" in repo.run("doctor").out
+    repo.run("setup", "claude")
+    assert json.loads(repo.read(".claude/settings.json")) == current
+    assert "current claude" not in repo.run("doctor").out
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "opencode"])
+def test_the_server_has_the_core_tools_unless_asked_for_all(repo, host):
+    before, file = repo.everything(), hosts.load(host).mcp_file
+    for flags, has_core in (([], True), (["--tools", "all"], False), ([], True)):
+        assert repo.run("setup", host, "--mcp", *flags).code == 0
+        assert ('"core"' in repo.read(file), repo.read(file).count('"mcp"') > 0) == (has_core, True)
+    repo.run("setup", host, "--remove")
+    assert repo.everything() == before
+
+
+def test_recall_is_allowed_only_on_request_and_the_users_own_rule_stays(repo):
+    def allowed():
+        return json.loads(repo.read(".claude/settings.json"))["permissions"]["allow"]
+
+    repo.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(memkit recall:*)"]}}')
+    repo.run("setup", "claude")
+    assert allowed() == ["Bash(memkit recall:*)"]
+    for _ in range(2):
+        repo.run("setup", "claude", "--allow-recall")
+    assert allowed() == ["Bash(memkit recall:*)", *hosts.load("claude").recall_rules]
+    repo.run("setup", "claude", "--remove")
+    assert allowed() == ["Bash(memkit recall:*)"]
+    assert repo.run("setup", "codex", "--allow-recall").code == 2
+    assert repo.run("setup", "codex", "--tools", "all").code == 2
+
+
+@pytest.fixture
+def user(tmp_path):
+    """The variables of someone with no host at home, and none on PATH."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    return {"HOME": str(tmp_path), "PATH": str(tmp_path / "bin")}
+
+
+@posix_only
+def test_with_no_host_it_proposes_those_that_it_finds(repo, tmp_path, user):
+    assert "found no host" in repo.run("setup", env=user).out
+    repo.write("GEMINI.md", "# Ours\n")
+    (tmp_path / ".codex").mkdir()
+    (tmp_path / "bin/opencode").touch(0o755)
+    before = repo.everything()
+    proposed = repo.run("setup", env=user).out
+    assert re.findall(r"(?m)^memkit setup (\w+)", proposed) == ["codex", "gemini", "opencode"]
+    assert "/hooks" in proposed
+    assert repo.run("setup", "--json", env=user).json["found"][0]["sign"] == "you have ~/.codex"
+    assert repo.everything() == before
+
+    assert repo.on_terminal("setup", typed="n\ny\n\n", env=user)[0] == 0
+    assert [(repo.root / name).exists() for name in (".codex", ".gemini")] == [False, True]
+    repo.run("setup", "--yes", env=user)
+    assert "memkit hook opencode" in repo.read(".opencode/plugins/memkit.js")
+    repo.run("setup", "--remove", "--yes", env=user)
+    assert repo.everything() == before

@@ -122,7 +122,8 @@ class Codex(Client):
             ".codex/config.toml",
             'model = "gpt-5.5"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
             "[analytics]\nenabled = false\n[features]\napps = false\n"
-            f'[model_providers.mock]\nname = "mock"\nbase_url = "{url}/v1"\nwire_api = "responses"\n'
+            f'[model_providers.mock]\nname = "mock"\nwire_api = "responses"\n'
+            f'base_url = "{url}/v1"\n'
             f'[projects."{self.root}"]\ntrust_level = "trusted"\n',
         )
         return {}
@@ -236,7 +237,9 @@ class OpenCode(Client):
         settings = {"model": "mock/m", "provider": {"mock": provider}, **quiet}
         self.write(".config/opencode/opencode.json", settings)
         switches = ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
-        return {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {"npm_config_offline": "true"}
+        return {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {
+            "npm_config_offline": "true"
+        }
 
     def converse(self, prompt):
         """Through its server, since `opencode run` exits before a reminder can arrive."""

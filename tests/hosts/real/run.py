@@ -20,7 +20,9 @@ CHECKOUT = Path(__file__).resolve().parents[3]
 
 if __name__ == "__main__":
     folder = os.environ.setdefault("MEMKIT_TEST_HOSTS", str(CHECKOUT / ".venv" / "hosts"))
-    subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True)
+    subprocess.run(
+        ["npm", "install", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True
+    )
     offline = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     pytest = [sys.executable, "-m", "pytest", "tests/hosts/real", *sys.argv[1:]]
     sys.exit(subprocess.run([*offline, *pytest], cwd=CHECKOUT).returncode)

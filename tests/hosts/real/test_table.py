@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 from functools import cache
 
 import pytest
 
+from tests.generate_plugin import FOLDER
 from tests.hosts.real.clients import CLIENTS
 from tests.hosts.real.scenes import GREETING, MAIN, SUB, Scene, lesson
 from tests.support import CHECKOUT, GOTCHAS, SETTINGS, entry
@@ -85,6 +87,26 @@ def lacking(scene, host):
     return {"A teammate without memkit": has_worked and is_quiet and GREETING not in seen}
 
 
+def as_a_plugin(scene, host, *, with_setup=False):
+    if not scene.client.plugin_commands:
+        return {"Plugin": False, "Plugin and `setup`, no doubles": False}
+    if with_setup:
+        scene.repo.run("setup", host)
+    source = scene.repo.root.parent / "published"
+    for name in (".claude-plugin", FOLDER):
+        shutil.copytree(CHECKOUT / name, source / name)
+    steps = [scene.client.read("src/tariff.py"), scene.client.shell(f"echo >> {GOTCHAS}")]
+    model, _ = scene.hold(steps, plugin=source)
+    last = model.requests[MAIN][-1]
+    counts = [last.count(text) for text in (GREETING, lesson("prompt"), lesson("read"))]
+    row = "Plugin and `setup`, no doubles" if with_setup else "Plugin"
+    return {row: counts == [1, 1, 1] and "do not edit .meowkit/memory directly" in last}
+
+
+def as_both(scene, host):
+    return as_a_plugin(scene, host, with_setup=True)
+
+
 ROWS = {
     **dict.fromkeys(["Greeting", "Prompt", "Read", "Edit", "Command", "Piped failure"], working),
     **dict.fromkeys(["Denial", "Subagent's greeting", "Subagent's hint", "Reminder"], working),
@@ -92,6 +114,8 @@ ROWS = {
     '`hints = "before"`': holding,
     "Compaction": compacting,
     "A teammate without memkit": lacking,
+    "Plugin": as_a_plugin,
+    "Plugin and `setup`, no doubles": as_both,
 }
 
 
