@@ -38,8 +38,12 @@ def test_python_examples(page, repo, monkeypatch):
 
 
 def test_generated_pages_are_current():
+    def plain(text):
+        """Versions of click differ on where a usage line has brackets."""
+        return re.sub(r"(?m)^Usage: .*", lambda usage: re.sub(r"[\[\]]", "", usage[0]), text)
+
     for name, text in pages().items():
-        assert text_of(CHECKOUT / name) == text, "run `python -m tests.generate_docs`"
+        assert plain(text_of(CHECKOUT / name)) == plain(text), "run `python -m tests.generate_docs`"
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
