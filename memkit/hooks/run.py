@@ -47,7 +47,7 @@ def _answer(host: Host, name: str, payload: Payload, *, is_plugin: bool) -> Answ
     home = projects.of_conversation(event)
     has_its_own = sender is not host and b"memkit" in (files.read(home, sender.hooks_file) or b"")
     hook_file = f"{host.name}-plugin" if is_plugin else host.name
-    if has_its_own or doubles.is_double(home, event, hook_file):
+    if has_its_own or event.is_cut_short or doubles.is_double(home, event, hook_file):
         return adapter.answer(name, Reply())
     return adapter.answer(name, Responder(projects.of_call(event) or home, adapter, event).reply())
 

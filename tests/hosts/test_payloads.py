@@ -144,3 +144,18 @@ def test_vs_code_is_answered_in_its_own_form(hook, repo):
     assert answer("preToolUse", "PreToolUse", **edit)["permissionDecision"] == "deny"
     repo.write(GOTCHAS, repo.read().replace("It broke", "It fell over"))
     assert answer("agentStop", "Stop")["decision"] == "block"
+
+
+@pytest.mark.parametrize(
+    ("name", "event", "ending"),
+    [
+        ("cursor", "stop", {"status": "aborted"}),
+        ("cursor", "stop", {"status": "error"}),
+        ("agy", "Stop", {"terminationReason": "error"}),
+        ("copilot", "agentStop", {"stopReason": "end_turn", "agentId": "a"}),
+    ],
+)
+def test_only_a_turn_that_ends_well_gets_the_reminder(hook, repo, name, event, ending):
+    repo.write(GOTCHAS, "")
+    assert not hook(name, event, ending)
+    assert "uncommitted" in str(hook(name, event, {"status": "completed"}))

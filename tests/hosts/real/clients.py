@@ -81,6 +81,8 @@ class Claude(Client):
     plugin_commands = ("plugin marketplace add {}", "plugin install memkit@memkit")
 
     def configure(self, url):
+        trusted = {str(self.root): {"hasTrustDialogAccepted": True}}
+        self.write(".claude/.claude.json", {"projects": trusted})
         return {
             "CLAUDE_CONFIG_DIR": str(self.home / ".claude"),
             "ANTHROPIC_API_KEY": "dummy",

@@ -69,7 +69,7 @@ def compacting(scene, host):
     client = scene.client
     scene.repo.run("setup", host)
     read = client.read("src/tariff.py")
-    model, _ = scene.hold([read, *client.compacting(), read, client.shell("true")])
+    model, _ = scene.hold([read, *client.compacting(), read, client.shell("sleep 3")])
     last = model.requests[MAIN][-1]
     is_compacted = "Summary of" in last
     after = last.partition("Summary of")[2]
@@ -87,16 +87,20 @@ def lacking(scene, host):
     return {"A teammate without memkit": has_worked and is_quiet and GREETING not in seen}
 
 
+def published(scene):
+    source = scene.repo.root.parent / "published"
+    for name in (".claude-plugin", FOLDER):
+        shutil.copytree(CHECKOUT / name, source / name)
+    return source
+
+
 def as_a_plugin(scene, host, *, with_setup=False):
     if not scene.client.plugin_commands:
         return {"Plugin": False, "Plugin and `setup`, no doubles": False}
     if with_setup:
         scene.repo.run("setup", host)
-    source = scene.repo.root.parent / "published"
-    for name in (".claude-plugin", FOLDER):
-        shutil.copytree(CHECKOUT / name, source / name)
     steps = [scene.client.read("src/tariff.py"), scene.client.shell(f"echo >> {GOTCHAS}")]
-    model, _ = scene.hold(steps, plugin=source)
+    model, _ = scene.hold(steps, plugin=published(scene))
     last = model.requests[MAIN][-1]
     counts = [last.count(text) for text in (GREETING, lesson("prompt"), lesson("read"))]
     row = "Plugin and `setup`, no doubles" if with_setup else "Plugin"
@@ -140,3 +144,26 @@ def documented(row, host):
 @pytest.mark.parametrize("host", CLIENTS)
 def test_the_host_does_what_the_manual_says(measured, host, row):
     assert measured(ROWS[row], host)[row] == documented(row, host).startswith("Yes")
+
+
+@pytest.mark.parametrize("flags", [[], ["--allow-recall"]])
+def test_claude_reads_memory_unasked_only_if_allowed(tmp_path, flags):
+    scene = Scene.make(tmp_path, "claude")
+    scene.repo.run("setup", "claude", "--mcp", *flags)
+    steps = [scene.client.shell(f"memkit {words}") for words in ("recall marmalade", "init")]
+    model, _ = scene.hold(steps, allowed="Agent")
+    assert (lesson("search") in model.requests[MAIN][-1]) == bool(flags)
+    assert not (scene.repo.root / ".gitattributes").exists()
+
+
+def test_the_plugin_tells_the_person_once_that_the_program_is_missing(tmp_path):
+    """Codex shows the notice only in its interactive mode."""
+    scene = Scene.make(tmp_path, "claude", has_memkit=False)
+    notice = "until the memkit program is on PATH"
+    model, screen = scene.hold([], plugin=published(scene))
+    assert (notice in screen, notice in model.requests[MAIN][0]) == (True, False)
+    assert notice not in scene.hold([], plugin=tmp_path / "published")[1]
+
+
+def test_copilot_works_with_only_claudes_hooks(tmp_path):
+    assert all(working(Scene.make(tmp_path, "copilot"), "claude").values())
