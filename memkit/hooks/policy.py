@@ -15,13 +15,13 @@ _DIRECT_EDIT = (
     "memkit: do not edit .meowkit/memory directly. Use `memkit note gotchas` or `memkit note"
     " decisions`, with --update ID to change an entry: it lints and takes the lock."
 )
-#: For each command, the options or subcommands that remove something or lift a gate.
+#: For each command, the options or subcommands that remove something, lift a gate or grant a right.
 _DECISIONS = {
     "prune": {"--remove", "--keep"},
     "proposals": {"apply", "reject"},
     "task": {"rm"},
     "init": {"--remove"},
-    "setup": {"--remove"},
+    "setup": {"--remove", "--allow-recall"},
 }
 
 

@@ -52,8 +52,9 @@ def _hook_entry(event: str, call: str) -> Table:
 def _instructions(checkout: Checkout) -> list[str]:
     with suppress(Refused, ValueError, LookupError, TypeError):
         named = json.loads(files.read(checkout, _SETTINGS) or "")["context"]["fileName"]
-        if named:
-            return [named] if isinstance(named, str) else list(map(str, named))
+        names = [named] if isinstance(named, str) else named
+        if pages := [name for name in map(str, names) if name.endswith(".md")]:
+            return pages
     return ["GEMINI.md"]
 
 

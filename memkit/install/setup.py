@@ -7,9 +7,11 @@ from typing import TypedDict
 from memkit import hosts
 from memkit.base import extras
 from memkit.base.checkout import Checkout, template
+from memkit.base.git import Git
+from memkit.base.text import listed
 from memkit.hosts.host import Host
 from memkit.install import additions, empty_folders, host_files, instructions, links, programs
-from memkit.install.additions import Addition, ChangeReport
+from memkit.install.additions import Addition, ChangeReport, FileChange
 
 
 class FoundHost(TypedDict):
@@ -35,7 +37,8 @@ def setup(
     wanted += [host_files.recall_permission(h) for h in chosen if allow_recall and h.recall_rules]
     doubles = [instructions.block(f) for f in instructions.holding(checkout) if f not in files]
     changes = additions.apply(checkout, put_in=wanted, take_out=doubles, dry_run=dry_run)
-    return ChangeReport(changes=changes, notes=list(_notes(checkout, chosen, bool(mcp_tools))))
+    notes = [*_notes(checkout, chosen, bool(mcp_tools)), *_on_ignored(checkout, changes)]
+    return ChangeReport(changes=changes, notes=notes)
 
 
 def remove(checkout: Checkout, chosen: Sequence[Host], *, dry_run: bool = False) -> ChangeReport:
@@ -98,3 +101,9 @@ def _notes(checkout: Checkout, chosen: Sequence[Host], with_server: bool) -> Ite
     if with_server and not extras.has("mcp"):
         yield f"the server {extras.needed('mcp')}"
     yield from programs.path_notes("agents will skip the hooks")
+
+
+def _on_ignored(checkout: Checkout, changes: list[FileChange]) -> Iterator[str]:
+    names = [change["file"] for change in changes]
+    if names and checkout.in_git and (ignored := Git(checkout).ignored(names)):
+        yield f"git ignores {listed(sorted(ignored))}, so teammates will not get the same setup"

@@ -159,3 +159,8 @@ def test_only_a_turn_that_ends_well_gets_the_reminder(hook, repo, name, event, e
     repo.write(GOTCHAS, "")
     assert not hook(name, event, ending)
     assert "uncommitted" in str(hook(name, event, {"status": "completed"}))
+
+
+def test_an_agent_cannot_grant_itself_the_permission(hook):
+    call = {"tool_name": "Bash", "tool_input": {"command": "memkit setup claude --allow-recall"}}
+    assert hook("claude", "PreToolUse", call)["hookSpecificOutput"]["permissionDecision"] == "ask"

@@ -135,3 +135,8 @@ def test_with_no_host_it_proposes_those_that_it_finds(repo, tmp_path, user):
     assert "memkit hook opencode" in repo.read(".opencode/plugins/memkit.js")
     repo.run("setup", "--remove", "--yes", env=user)
     assert repo.everything() == before
+
+
+def test_it_says_what_git_will_keep_from_teammates(repo):
+    repo.write(".gitignore", ".codex/\n")
+    assert "git ignores .codex/hooks.json" in repo.run("setup", "codex").out
