@@ -1,10 +1,10 @@
 """Keeping memkit's files in git, and formatters out of them."""
 
+import fnmatch
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from fnmatch import filter as matching
 from typing import NamedTuple
 
 from memkit.base import files
@@ -93,7 +93,9 @@ def _in_use(checkout: Checkout) -> Iterator[tuple[Formatter, list[str]]]:
     names = files.names_in(checkout, "")
     runners = {name: additions.text_of(checkout, name) for name in sorted(_RUNNERS)}
     for formatter in _FORMATTERS:
-        own = [name for pattern in formatter.configs.split() for name in matching(names, pattern)]
+        own = [
+            name for pattern in formatter.configs.split() for name in fnmatch.filter(names, pattern)
+        ]
         mention = re.compile(rf"\b{formatter.name}\b(?!-cli2)")
         if sources := own + [name for name, text in runners.items() if mention.search(text)]:
             yield formatter, sources
