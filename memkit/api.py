@@ -19,7 +19,9 @@ from memkit.note.write import Note
 from memkit.prune.candidates import Candidate
 from memkit.prune.decisions import Pruned, by_name
 from memkit.prune.survey import survey
-from memkit.recall.query import Question, Recalled, recall, seen_from
+from memkit.recall.hits import Recalled
+from memkit.recall.query import Question, recall, seen_from
+from memkit.recall.trial import trial
 from memkit.reports.stats import StatsJson, stats
 from memkit.store.reader import Reader
 from memkit.tasks.board import Board
@@ -73,11 +75,17 @@ class Memory:
         budget: int | None = None,
         semantic: bool | None = None,
         scope: str | None = None,
+        moment: str | None = None,
     ) -> Recalled:
-        """The entries that answer `query` or apply to `files`, best first."""
+        """The entries that answer `query` or apply to `files`, best first.
+
+        With a `moment`, such as "edit" or "command", it is what a hook would show then.
+        """
         question = Question(
             query, kind, limit, strict, files, changed, budget, semantic, seen_from(scope)
         )
+        if moment is not None:
+            return trial(self._checkout, moment, question)
         return recall(self._checkout, question)
 
     def entries(self, kind: str | None = None) -> list[Entry]:

@@ -27,6 +27,8 @@ class Settings(NamedTuple):
     placement: str = "append"
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    hints: str = "after"
+    nudge: bool = True
     rules: tuple[CallRule, ...] = ()
     #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
     unknown: tuple[str, ...] = ()
@@ -59,14 +61,19 @@ def _table(data: bytes) -> dict[str, Any]:
         raise Unreadable(SETTINGS, f"is not valid TOML at {position}; {advice}") from None
 
 
-def usable_rules(data: bytes) -> tuple[CallRule, ...]:
+def usable(data: bytes) -> Settings:
     """For hooks: a mistake in one rule or setting does not switch the others off."""
-    found = []
-    items = _table(data).get("rules")
+    table = _table(data)
+    known = {}
+    for key in table.keys() & _READERS.keys():
+        with suppress(ValueError):
+            known[key] = _READERS[key](table[key])
+    rules = []
+    items = table.get("rules")
     for item in items if isinstance(items, list) else [items]:
         with suppress(ValueError):
-            found.append(_rule(item, 0))
-    return tuple(found)
+            rules.append(_rule(item, 0))
+    return Settings(**known)._replace(rules=tuple(rules))
 
 
 def _positive(value: object) -> int:
@@ -75,10 +82,13 @@ def _positive(value: object) -> int:
     return value
 
 
-def _placement(value: object) -> object:
-    if str(value).lower() not in ("append", "spread"):
-        raise ValueError('"append" or "spread"')
-    return str(value).lower()
+def _one_of(*choices: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if str(value).lower() not in choices:
+            raise ValueError(" or ".join(f'"{choice}"' for choice in choices))
+        return str(value).lower()
+
+    return read
 
 
 def _switch(value: object) -> bool:
@@ -127,7 +137,9 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "max_lines": _positive,
     "stale_days": _positive,
     "allow": _fingerprints,
-    "placement": _placement,
+    "hints": _one_of("after", "before"),
+    "nudge": _switch,
+    "placement": _one_of("append", "spread"),
     "rules": _rules,
     "semantic": _switch,
     "semantic_model": _text,

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 
 from memkit.base.errors import Unreadable
@@ -49,6 +50,12 @@ def _decoded(data: bytes, encoding: str, file: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(file, f"is not UTF-8 at line {line}; save it as UTF-8", line) from None
+
+
+def checksum(text: str) -> str:
+    """A short name for a text in disposable files. It is quicker than `digest`, and weaker."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
 def digest(text: str) -> str:

@@ -86,9 +86,9 @@ def exit_unless(ok: bool) -> None:
         click.get_current_context().exit(1)
 
 
-def entry(shown: Entry, terms: frozenset[str] = frozenset()) -> None:
+def entry(shown: Entry, terms: frozenset[str] = frozenset(), label: str = "") -> None:
     """An entry under its id and place, with the words that matched `terms` picked out."""
-    result(f"[{shown.id}] {shown.place}", fg="cyan")
+    result(label or f"[{shown.id}] {shown.place}", fg="cyan")
     click.echo(_highlighted(shown.heading.strip(), terms, bold=True))
     if body := shown.text.removeprefix(shown.heading).rstrip():
         click.echo(_highlighted(body, terms))

@@ -1,13 +1,14 @@
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from memkit.base.text import count
 from memkit.cli import options, output
-from memkit.recall.query import Question, Recalled, recall, seen_from
+from memkit.recall.hits import Recalled
+from memkit.recall.query import Question, recall, seen_from
+from memkit.recall.trial import MOMENTS, trial
 from memkit.store.reader import DATA_LABEL
 
 _MAX_QUERY_BYTES = 1024 * 1024
@@ -29,7 +30,9 @@ class _TakesFlags(click.Command):
     cls=_TakesFlags,
     context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
     epilog=options.example(
-        "memkit recall vacuum transaction", "memkit recall --file src/db.py --budget 500"
+        "memkit recall vacuum transaction",
+        "memkit recall --file src/db.py --budget 500",
+        'memkit recall --as command "docker compose down -v"',
     ),
 )
 @click.argument("query", nargs=-1)
@@ -46,24 +49,48 @@ class _TakesFlags(click.Command):
 @click.option("--scope", metavar="NAME", help="Only this scope's entries and shared ones.")
 @click.option("--limit", type=click.IntRange(1), default=5, metavar="N", help="At most N (5).")
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="Print no more than this.")
-@click.option("--strict", is_flag=True, help="Only confident hits, as for an unasked hint.")
+@click.option("--strict", is_flag=True, help="Only confident hits.")
 @click.option("--semantic/--no-semantic", default=None, help="Also match by meaning, with a model.")
+@click.option(
+    "--as",
+    "moment",
+    type=click.Choice(MOMENTS),
+    help="What a hook would show, and why, if QUERY were that.",
+)
 @options.json_flag
-def command(query: tuple[str, ...], files: tuple[str, ...], as_json: bool, **modes: Any) -> None:
+def command(
+    query: tuple[str, ...],
+    files: tuple[str, ...],
+    changed: bool,
+    kind: str | None,
+    scope: str | None,
+    limit: int,
+    budget: int | None,
+    strict: bool,
+    semantic: bool | None,
+    moment: str | None,
+    as_json: bool,
+) -> None:
     """Find the entries that answer a query, best first.
 
     Typos are forgiven. `a|b|c` means any of them, and `-` reads the query from stdin.
     """
-    if not (query or files or modes["changed"]):
+    if not (query or files or changed):
         raise click.UsageError("Give a QUERY, --file or --changed.")
     text = " ".join(query)
     if text == "-":
         text = options.read_text("-", _MAX_QUERY_BYTES, "the query is larger than 1 MiB; trim it")
-    modes["scopes"] = seen_from(modes.pop("scope"))
-    question = Question(text, files=[options.path(name).absolute() for name in files], **modes)
-    render = _as_json if as_json else Recalled.as_text
-    found = recall(options.checkout(), question, render=render, progress=_with_progress_bar)
-    _reject_mistyped_options(query, found)
+    paths = [options.path(name).absolute() for name in files]
+    question = Question(
+        text, kind, limit, strict, paths, changed, budget, semantic, seen_from(scope)
+    )
+    checkout, render = options.checkout(), _as_json if as_json else Recalled.as_text
+    if moment:
+        folder = str(options.path(".").absolute())
+        found = trial(checkout, moment, question, folder=folder, render=render)
+    else:
+        found = recall(checkout, question, render=render, progress=_with_progress_bar)
+        _reject_mistyped_options(query, found)
     output.warnings(found.warnings)
     if as_json:
         output.as_json(found.as_json())
@@ -80,7 +107,7 @@ def _print(found: Recalled, question: Question) -> None:
         output.result(DATA_LABEL, dim=True)
     for hit in found.hits:
         output.result()
-        output.entry(hit.entry, hit.terms)
+        output.entry(hit.entry, hit.terms, hit.label)
         if hit.caveat:
             output.result(hit.caveat, fg="red")
     if found.omitted:

@@ -9,8 +9,14 @@ from memkit.base.git import Git
 from memkit.base.settings import Settings
 from memkit.base.text import count, fenced, listed, printable
 from memkit.guard.screen import safe_message
+from memkit.hooks.conversation import Topic
+from memkit.learning import outcomes, skill_reader
+from memkit.learning.offers import for_problem
+from memkit.search.query import literal
 from memkit.store import usage
 from memkit.store.reader import Reader
+from memkit.tasks.reader import TaskReader
+from memkit.tasks.task import IN_PROGRESS
 
 _MOST_TASKS = 5
 
@@ -33,9 +39,6 @@ def _on_faults(checkout: Checkout) -> list[str]:
 def _on_tasks(checkout: Checkout) -> str:
     if not checkout.has(TASKS):
         return ""
-    from memkit.tasks.reader import TaskReader
-    from memkit.tasks.task import IN_PROGRESS
-
     tasks, today = TaskReader(checkout), date.today()
     pressing = tasks.select(lambda task: task.is_due(today) or task.status == IN_PROGRESS)
     if not pressing:
@@ -62,10 +65,12 @@ def _on_memory(reader: Reader) -> str:
     )
 
 
-def skill_offer(checkout: Checkout, name: str) -> str:
-    from memkit.learning import outcomes, skill_reader
+def skills_for(reader: Reader, prompt: str) -> list[Topic]:
+    return [Topic("skill", offer.skill.name) for offer in for_problem(reader, literal(prompt))]
 
-    skill = skill_reader.show(Reader(checkout), name)
+
+def skill_offer(reader: Reader, name: str) -> str:
+    checkout, skill = reader.checkout, skill_reader.show(reader, name)
     usage.record(checkout, [name])
     return (
         f"The team's skill {name} ({outcomes.health(checkout, skill)}) matches this request."

@@ -1,79 +1,112 @@
 """What one conversation has been shown: a disposable log, which hooks append to with no lock."""
 
+import json
 import os
 import time
-import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from memkit.base import files
 from memkit.base.checkout import HOME, LOCAL, Checkout
 from memkit.base.errors import Refused
+from memkit.base.text import checksum
 
 _FOLDER = f"{LOCAL}/conversations"
 _QUIET_PROMPTS = 10
 _KEPT_SECONDS = 30 * 86400
 
+Fact = Literal[
+    "prompt",
+    "compacted",
+    "shown",
+    "waiting",
+    "delivered",
+    "reminded",
+    "broad",
+    "failed",
+    "passed",
+    "nudged",
+]
 
-def digest(text: str) -> str:
-    data = text.encode(errors="replace")
-    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+class Topic(NamedTuple):
+    """Something to tell the agent, before it is put into words."""
+
+    kind: Literal["greeting", "rule", "skill", "entry", "nudge"]
+    name: str = ""
+    #: For an entry: what matched.
+    reason: str = ""
+
+
+class Row(NamedTuple):
+    fact: Fact
+    values: list[str]
+    process: int
 
 
 class Conversation:
     def __init__(self, checkout: Checkout, name: str) -> None:
         self._checkout = checkout
-        self._file = f"{_FOLDER}/{digest(name)}"
-        self._rows = self._read()
+        self._file = f"{_FOLDER}/{checksum(name)}"
+        self.rows = self._read()
 
-    def _read(self) -> list[list[str]]:
+    def _read(self) -> list[Row]:
+        rows = []
         with suppress(Refused):
-            text = (files.read(self._checkout, self._file) or b"").decode(errors="replace")
-            return [row for line in text.splitlines() if len(row := line.split()) == 3]
-        return []
+            for line in (files.read(self._checkout, self._file) or b"").splitlines():
+                with suppress(ValueError, TypeError):
+                    rows.append(Row(*json.loads(line)))
+        return rows
 
-    def add(self, kind: str, *values: str) -> None:
-        rows = [[kind, value, str(os.getpid())] for value in values]
-        self._rows += rows
-        if rows and self._checkout.has(HOME):  # A hook never starts a store.
+    def add(self, fact: Fact, *values: str) -> None:
+        self.rows.append(row := Row(fact, list(values), os.getpid()))
+        if self._checkout.has(HOME):  # A hook never starts a store.
             with suppress(OSError, Refused):
-                data = "".join(" ".join(row) + "\n" for row in rows).encode()
-                files.append_local(self._checkout, self._file, data)
+                files.append_local(self._checkout, self._file, f"{json.dumps(row)}\n".encode())
 
-    def values(self, kind: str) -> list[str]:
-        return [value for row_kind, value, _ in self._rows if row_kind == kind]
+    def values(self, fact: Fact) -> list[list[str]]:
+        return [row.values for row in self.rows if row.fact == fact]
 
-    def _recent(self) -> dict[str, str]:
+    def _recent(self) -> dict[str, int]:
         """What was shown since the last compaction and within ten prompts, and by which process."""
-        shown: dict[str, str] = {}
+        shown: dict[str, int] = {}
         prompts = 0
-        for kind, value, process in reversed(self._rows):
-            prompts += kind == "prompt"
-            if kind == "compacted" or prompts > _QUIET_PROMPTS:
+        for row in reversed(self.rows):
+            prompts += row.fact == "prompt"
+            if row.fact == "compacted" or prompts > _QUIET_PROMPTS:
                 break
-            if kind == "shown":
-                shown[value] = process
+            if row.fact == "shown":
+                shown |= dict.fromkeys(row.values, row.process)
         return shown
 
-    def unseen(self, names: list[str]) -> list[str]:
+    def unseen(self, names: Sequence[str]) -> list[str]:
         recent = self._recent()
         return [name for name in dict.fromkeys(names) if name not in recent]
 
-    def claim(self, names: list[str]) -> list[str]:
-        """Mark these as shown, and return those that a parallel hook did not take first."""
-        if not names:
+    def claim(self, names: Sequence[str], *, for_certain: bool = False) -> list[str]:
+        """Mark the unseen ones as shown, and return those that no parallel hook took first.
+
+        Where the log cannot be written they are all returned, or none of them `for_certain`.
+        """
+        if not (names := self.unseen(names)):
             return []
         self.add("shown", *names)
-        self._rows = self._read() or self._rows
-        owners = self._recent()
-        return [name for name in names if owners.get(name, str(os.getpid())) == str(os.getpid())]
+        self.rows = self._read()
+        owners, unlogged = self._recent(), None if for_certain else os.getpid()
+        return [name for name in names if owners.get(name, unlogged) == os.getpid()]
 
-    def take_waiting(self) -> list[str]:
-        """What came up at a moment when the host could not deliver it."""
-        latest = takewhile(lambda row: row[0] != "delivered", reversed(self._rows))
-        topics = [value for kind, value, _ in latest if kind == "waiting"][::-1]
+    def keep_waiting(self, topics: Sequence[Topic]) -> None:
+        """For what comes up at a moment when the host cannot deliver it."""
+        for topic in topics:
+            self.add("waiting", *topic)
+
+    def take_waiting(self) -> list[Topic]:
+        latest = takewhile(lambda row: row.fact != "delivered", reversed(self.rows))
+        topics = [Topic._make(row.values) for row in latest if row.fact == "waiting"][::-1]
         if topics:
-            self.add("delivered", "-")
+            self.add("delivered")
         return topics
 
     def forget_old_ones(self) -> None:

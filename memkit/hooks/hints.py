@@ -1,107 +1,105 @@
-"""The entries that apply at a moment, and the text in which an agent gets them."""
+"""Bringing entries into one conversation: not twice, not too often, and not at length."""
 
-import os
-import re
-from itertools import islice
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 
-from memkit.base.shell import Command
-from memkit.base.text import fenced
-from memkit.hooks.conversation import Conversation
-from memkit.hosts import events
-from memkit.hosts.events import Event
-from memkit.ledger.entry import Entry
-from memkit.recall.closeness import closeness
-from memkit.recall.query import Hit, Question, Recalled, matches, select
-from memkit.search.query import literal
-from memkit.store.reader import DATA_LABEL, Reader
+from memkit.base.checkout import Checkout
+from memkit.base.errors import Refused
+from memkit.base.text import checksum, fenced, tokens
+from memkit.hooks.conversation import Conversation, Topic
+from memkit.recall import commands, hints
+from memkit.recall.hits import Hit
+from memkit.recall.situations import Situation
+from memkit.store import breadth, usage
+from memkit.store.reader import DATA_LABEL, Found, Reader
 
-_HINT = Question(limit=3, budget=500)
-_LONGEST_QUERY = 20_000
-_LONGEST_TRIGGER = 4
-
-
-def for_text(reader: Reader, text: str) -> list[Entry]:
-    """Never by meaning: loading a model would stall every prompt."""
-    question = Question(_as_query(text), strict=True, semantic=False)
-    return [hit.entry for hit in matches(reader, question)]
+_MOST_ENTRIES, _MOST_TOKENS = 3, 500
+#: A command that has brought the same entry this often in so many days is routine.
+_ROUTINE_TIMES, _ROUTINE_DAYS = 2, 7
+_HELD = (
+    "memkit held this call once, so that you see this lesson first. If the call is still right,"
+    " make it again and it will go ahead."
+)
 
 
-def skills_for(reader: Reader, text: str) -> list[str]:
-    from memkit.learning.offers import for_problem
+class Hinter:
+    def __init__(self, checkout: Checkout, conversation: Conversation) -> None:
+        self.reader = Reader(checkout)
+        self._conversation = conversation
+        #: Whatever has matched, by id, even if the conversation had seen it.
+        self.matched: dict[str, Found] = {}
 
-    return [offer.skill.name for offer in for_problem(reader, _as_query(text))]
+    def topics(self, situation: Situation, bar: float = hints.BAR) -> list[Topic]:
+        """The best entries, or none if they were shown lately: never the next best."""
+        new_paths = (name for name in situation.paths if self._conversation.unseen([_mark(name)]))
+        situation = situation._replace(paths=tuple(new_paths))
+        if situation.is_empty:
+            return []
+        found = {f.entry.id: f for f in hints.matches(self.reader, situation, self._is_broad)}
+        self.matched |= found
+        passing = [name for name in found if found[name].score >= bar]
+        if passing:
+            self._conversation.claim([*map(_mark, situation.paths)])
+        fresh = self._conversation.unseen(passing)
+        return [Topic("entry", n, found[n].reason) for n in fresh if self._is_news(n, situation)]
+
+    def hold(self, situation: Situation) -> str:
+        """The reason to hold a call, if any. Only the log lets the retry pass."""
+        text = self.in_words(self.topics(situation, hints.SURE), for_certain=True)
+        return text and f"{_HELD}\n{text}"
+
+    def in_words(self, topics: Sequence[Topic], *, for_certain: bool = False) -> str:
+        reasons = {topic.name: topic.reason for topic in reversed(topics)}
+        names = self._conversation.unseen([topic.name for topic in topics])
+        hits = [hit for name in names[:_MOST_ENTRIES] if (hit := self._hit(name, reasons[name]))]
+        while len(hits) > 1 and tokens(_fenced(hits)) > _MOST_TOKENS:
+            hits.pop()
+        ours = self._conversation.claim([hit.entry.id for hit in hits], for_certain=for_certain)
+        if not (hits := [hit for hit in hits if hit.entry.id in ours]):
+            return ""
+        usage.record(self.reader.checkout, ours)
+        if tokens(_fenced(hits)) <= _MOST_TOKENS:
+            return _fenced(hits)
+        title = fenced(hits[0].as_heading(), "memkit")
+        return f"{DATA_LABEL}\n{title}\nIt is too long for a hint; `memkit show {ours[0]}` has it."
+
+    def _hit(self, name: str, reason: str) -> Hit | None:
+        if name in self.matched:
+            return Hit.of(self.reader.checkout, self.matched[name])
+        with suppress(Refused):  # It has waited in the log, and may have changed since.
+            found = Found(self.reader.show(name), 0, frozenset(), self.reader.screen.text(reason))
+            return Hit.of(self.reader.checkout, found)
+        return None
+
+    def _is_broad(self, pattern: str) -> bool:
+        """Asking git takes as long as the rest of a hook, so a conversation asks once."""
+        for known, answer in self._conversation.values("broad"):
+            if known == checksum(pattern):
+                return answer == "yes"
+        is_broad = breadth.is_broad(self.reader.checkout, pattern)
+        self._conversation.add("broad", checksum(pattern), "yes" if is_broad else "no")
+        return is_broad
+
+    def _is_news(self, name: str, situation: Situation) -> bool:
+        """A lesson on a routine command rests for a while, unless that command may destroy."""
+        ran = situation.commands
+        if situation.kind != "command" or any(map(commands.may_destroy, ran)):
+            return True
+        checkout = self.reader.checkout
+        log = f"{name}-{checksum(str([(said[0], commands.action(said)) for said in ran]))}"
+        days = usage.days_shown([checkout.root], log)
+        if sum((date.today() - day).days < _ROUTINE_DAYS for day in days) >= _ROUTINE_TIMES:
+            return False
+        usage.record(checkout, [log])
+        return True
 
 
-def _as_query(text: str) -> str:
-    """Of a very long text, the start and the end."""
-    if len(text) > _LONGEST_QUERY:
-        text = f"{text[: _LONGEST_QUERY // 2]}\n{text[-_LONGEST_QUERY // 2 :]}"
-    return literal(text)
+def _mark(path: str) -> str:
+    """In the log, a file that has brought a hint. It brings no other while that one is recent."""
+    return f"file {checksum(path)}"
 
 
-def for_call(reader: Reader, event: Event, commands: list[Command]) -> list[Entry]:
-    named = [os.path.join(event.cwd, path) for path in event.call.paths]
-    operands = (path for c in commands for path in c.paths([*c.operands, *c.redirects])[:20])
-    named += [path for path in operands if event.call.kind == events.SHELL and os.path.isfile(path)]
-    names = [name for path in named if (name := reader.checkout.name(path))]
-    run = [c for c in commands if c.program not in ("memkit", "mewkit", "cd")]
-    line = " ".join(word for command in run for word in (command.program, *command.arguments))
-    used = _words(line) if run else set()
-
-    def rank(entries: list[Entry]) -> list[Hit]:
-        hits = (Hit(e, closeness(reader.checkout, e, names) + _triggered(e, used)) for e in entries)
-        return sorted((hit for hit in hits if hit.score), key=lambda hit: -hit.score)
-
-    return [hit.entry for hit in reader.matching(rank)]
-
-
-def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"[\w+]+", text.lower())}
-
-
-def _triggered(entry: Entry, used: set[str]) -> float:
-    """Whether a command holds all of one keyword, or one backticked span, of Apply when."""
-    text = entry.apply_when
-    if not used or used.isdisjoint(_words(text)):
-        return 0
-    from memkit.search.everyday import STOP_WORDS
-
-    filler = STOP_WORDS | {"run", "running", "using", "calling"}
-    sizes = [0]
-    for trigger in (*re.split("[,;\n]", text), *re.findall("`([^`]+)`", text)):
-        wanted = _words(" ".join(w for w in trigger.lower().split() if w not in filler))
-        if wanted <= used and len(wanted) <= _LONGEST_TRIGGER:
-            sizes.append(len(wanted))
-    return max(sizes)
-
-
-def deliver(reader: Reader, ids: list[str], conversation: Conversation) -> str:
-    """The first of these entries that the conversation has not seen lately."""
-    if not (unseen := conversation.unseen(ids)):
-        return ""
-
-    def in_order(entries: list[Entry]) -> list[Hit]:
-        by_id = {entry.id: entry for entry in entries}
-        return [Hit(by_id[name], 0) for name in unseen if name in by_id]
-
-    fresh = reader.matching(in_order)
-    chosen = select(reader, fresh, _HINT, _fenced)
-    if chosen.hits:
-        ours = conversation.claim([hit.entry.id for hit in chosen.hits])
-        hits = [hit for hit in chosen.hits if hit.entry.id in ours]
-        return _fenced(chosen._replace(hits=hits)) if hits else ""
-    too_long = [hit.entry.id for hit in islice(fresh, 1)]
-    return "".join(
-        f"memkit: an entry applies here and is too long for a hint; `memkit show {name}` has it."
-        for name in conversation.claim(too_long)
-    )
-
-
-def _fenced(found: Recalled) -> str:
+def _fenced(hits: list[Hit]) -> str:
     """In backticks, since Gemini would mangle a tag."""
-    rows = [DATA_LABEL, fenced("\n\n".join(hit.as_text() for hit in found.hits), "memkit")]
-    if found.omitted:
-        rows.append(f"{found.omitted} more left out; `memkit recall` finds them.")
-    if found.withheld:
-        rows.append(f"{found.withheld} withheld by the guard.")
-    return "\n".join(rows)
+    return "\n".join([DATA_LABEL, fenced("\n\n".join(hit.as_text() for hit in hits), "memkit")])

@@ -1,29 +1,42 @@
 """The one core behind every host's hooks. It never writes memory.
 
-An event first gives rise to topics, such as `entry:3f2a9c1e`. They are put into words at once if
-the host delivers context at that moment, and otherwise wait in the conversation's log.
+An event first gives rise to topics. They are put into words at once if the host delivers context
+at that moment, and otherwise wait in the conversation's log.
 """
 
 import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memkit.base import files, shell
+from memkit.base import files, settings, shell
 from memkit.base.checkout import MEMORY, SETTINGS, SKILLS, Checkout
 from memkit.base.errors import Refused
-from memkit.base.settings import CallRule, usable_rules
-from memkit.base.text import printable
-from memkit.hooks import policy
-from memkit.hooks.conversation import Conversation, digest
+from memkit.base.settings import CallRule, Settings
+from memkit.base.text import checksum, printable
+from memkit.hooks import nudge, policy
+from memkit.hooks.conversation import Conversation, Topic
 from memkit.hosts.adapters import Adapter
-from memkit.hosts.events import BEFORE, COMPACT, FAILED, PROMPT, START, STOP, Event, Reply
+from memkit.hosts.events import (
+    BEFORE,
+    COMPACT,
+    FAILED,
+    PROMPT,
+    READ,
+    SHELL,
+    START,
+    STOP,
+    Event,
+    Reply,
+)
+from memkit.recall import commands, situations
+from memkit.recall.situations import Situation
 
 if TYPE_CHECKING:
-    from memkit.store.reader import Reader
+    from memkit.hooks.hints import Hinter
 
 #: Gemini feeds a reminder back as a prompt, and this is how it is recognised.
 _REMINDER = "memkit reminder:"
-_GREETING = "greeting:-"
+_GREETING = Topic("greeting")
 
 
 class Responder:
@@ -41,14 +54,16 @@ class Responder:
             return Reply(remind=self._reminder())
         if moment == BEFORE and any(verdict := self._verdict()):
             return verdict
+        if moment == BEFORE and (lesson := self._hold()):
+            return Reply(deny=lesson)
         topics = self._topics()
         if moment not in self.adapter.delivers:
-            self.conversation.add("waiting", *topics)
+            self.conversation.keep_waiting(topics)
             return Reply()
         return Reply(context=self._in_words([*topics, *self.conversation.take_waiting()]))
 
     def _verdict(self) -> Reply:
-        for rule in policy.matching_rules(self._rules, self.event.call):
+        for rule in policy.matching_rules(self._settings.rules, self.event.call):
             if rule.action == "deny":
                 return Reply(deny=self._said(rule))
         verdict = policy.verdict(self.event.call, self._commands, self.event.cwd)
@@ -56,76 +71,106 @@ class Responder:
             return Reply(deny=f"{verdict.ask} Ask the user to do it themselves.")
         return verdict
 
+    def _hold(self) -> str:
+        is_wanted = self._settings.hints == "before" and self._is_worth_a_search(self._call)
+        return self._hinter.hold(self._call) if is_wanted and self._call.kind != "read" else ""
+
     def _reminder(self) -> str:
         if self.event.is_repeat or self.conversation.values("reminded"):
             return ""
-        from memkit.hooks import briefing
+        from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
 
         if cause := briefing.reminder(self.checkout):
-            self.conversation.add("reminded", "-")
+            self.conversation.add("reminded")
             return f"{_REMINDER} {cause}"
         return ""
 
-    def _topics(self) -> list[str]:
+    def _topics(self) -> list[Topic]:
         moment = self.event.moment
         if moment == COMPACT:
-            self.conversation.add("compacted", "-")
+            self.conversation.add("compacted")
         if moment in (START, COMPACT):
             return [_GREETING]
         if moment == PROMPT:
             return self._prompt_topics()
-        about_the_call = self._call_topics() if moment in self.adapter.looks_at_calls else []
-        return [*self._entries_for(self.event.text if moment == FAILED else ""), *about_the_call]
-
-    def _prompt_topics(self) -> list[str]:
-        text, earlier = self.event.text, self.conversation.values("prompt")
-        # A host with no start event has no prompt event either, only one before each model call.
-        stands_in = START not in self.adapter.delivers
-        if text.startswith(_REMINDER) or (stands_in and earlier[-1:] == [digest(text)]):
-            return []
-        self.conversation.add("prompt", digest(text))
-        topics = [_GREETING] if stands_in and not earlier else []
-        if text and self.checkout.has(SKILLS):
-            from memkit.hooks import hints
-
-            topics += [f"skill:{name}" for name in hints.skills_for(self._reader, text)]
-        return [*topics, *self._entries_for(text)]
-
-    def _entries_for(self, text: str) -> list[str]:
-        if not text or not self.checkout.has(MEMORY):
-            return []
-        from memkit.hooks import hints
-
-        return [f"entry:{entry.id}" for entry in hints.for_text(self._reader, text)]
-
-    def _call_topics(self) -> list[str]:
-        rules = policy.matching_rules(self._rules, self.event.call)
-        topics = [f"rule:{digest(str(rule))}" for rule in rules if rule.action == "warn"]
-        if self.event.call.kind and self.checkout.has(MEMORY):
-            from memkit.hooks import hints
-
-            found = hints.for_call(self._reader, self.event, self._commands)
-            topics += [f"entry:{entry.id}" for entry in found]
+        topics = self._output_topics() if moment != BEFORE and self.event.call.kind == SHELL else []
+        if moment in self.adapter.looks_at_calls:
+            rules = policy.matching_rules(self._settings.rules, self.event.call)
+            topics += [Topic("rule", _name_of(rule)) for rule in rules if rule.action == "warn"]
+            topics += self._entries_for(self._call)
         return topics
 
-    def _in_words(self, topics: list[str]) -> str:
-        if not topics:
-            return ""
-        from memkit.hooks import briefing, hints
+    def _prompt_topics(self) -> list[Topic]:
+        text, earlier = self.event.text, self.conversation.values("prompt")
+        prompt = situations.prompt(self.checkout, text, self.event.cwd)
+        # A host with no start event has no prompt event either, only one before each model call.
+        stands_in = START not in self.adapter.delivers
+        is_a_repeat = stands_in and earlier[-1:] == [[checksum(text)]]
+        if text.startswith(_REMINDER) or is_a_repeat or (text and prompt.is_empty):
+            return []
+        self.conversation.add("prompt", checksum(text))
+        topics = [_GREETING] if stands_in and not earlier else []
+        if text and self.checkout.has(SKILLS):
+            from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
 
-        def named(kind: str) -> list[str]:
-            return [topic.partition(":")[2] for topic in topics if topic.startswith(f"{kind}:")]
+            topics += briefing.skills_for(self._hinter.reader, prompt.text)
+        return [*topics, *self._entries_for(prompt)]
 
-        parts = []
-        if _GREETING in topics:
-            self.conversation.forget_old_ones()
-            parts.append(briefing.greeting(self._reader))
-        if warned := named("rule"):
-            parts += [self._said(rule) for rule in self._rules if digest(str(rule)) in warned]
-        for skill in self.conversation.claim(self.conversation.unseen(named("skill"))[:1]):
-            parts.append(briefing.skill_offer(self.checkout, skill))
-        parts.append(hints.deliver(self._reader, named("entry"), self.conversation))
+    def _output_topics(self) -> list[Topic]:
+        if self.event.is_cut_short:
+            return []
+        outcome = situations.output(self._commands, self.event.text, self.event.moment == FAILED)
+        topics = self._entries_for(outcome)
+        is_covered = self._is_worth_a_search(outcome) and bool(self._hinter.matched)
+        if self._settings.nudge and nudge.is_due(self.conversation, outcome, is_covered=is_covered):
+            topics.append(Topic("nudge"))
+        return topics
+
+    def _entries_for(self, situation: Situation) -> list[Topic]:
+        return self._hinter.topics(situation) if self._is_worth_a_search(situation) else []
+
+    def _is_worth_a_search(self, situation: Situation) -> bool:
+        return not situation.is_empty and self.checkout.has(MEMORY)
+
+    def _in_words(self, topics: list[Topic]) -> str:
+        parts = [self._greeting()] if _GREETING in topics else []
+        warned = self.conversation.claim([topic.name for topic in topics if topic.kind == "rule"])
+        parts += [self._said(rule) for rule in self._settings.rules if _name_of(rule) in warned]
+        skills = self.conversation.unseen([topic.name for topic in topics if topic.kind == "skill"])
+        parts += map(self._offer, self.conversation.claim(skills[:1]))
+        if entries := [topic for topic in topics if topic.kind == "entry"]:
+            parts.append(self._hinter.in_words(entries))
+        parts += [nudge.TEXT] * (Topic("nudge") in topics)
         return "\n".join(filter(None, parts))
+
+    def _greeting(self) -> str:
+        from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
+
+        self.conversation.forget_old_ones()
+        return briefing.greeting(self._hinter.reader)
+
+    def _offer(self, skill: str) -> str:
+        from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
+
+        return briefing.skill_offer(self._hinter.reader, skill)
+
+    def _said(self, rule: CallRule) -> str:
+        message = self._hinter.reader.screen.text(rule.message)[:1000]
+        return f"memkit rule in {SETTINGS}: {printable(message)}"
+
+    @cached_property
+    def _call(self) -> Situation:
+        call, checkout = self.event.call, self.checkout
+        paths = [os.path.join(self.event.cwd, path) for path in call.paths]
+        if call.edits:
+            return situations.edit(checkout, paths, call.written)
+        if call.kind == READ:
+            return situations.read(checkout, paths)
+        running = situations.command(checkout, self._commands)
+        if running.is_empty and self.adapter.reads_by_shell:
+            shown = (path for command in self._commands for path in commands.files_shown(command))
+            return situations.read(checkout, filter(os.path.isfile, shown))
+        return running
 
     @cached_property
     def _commands(self) -> list[shell.Command]:
@@ -134,21 +179,22 @@ class Responder:
         return list(shell.commands(call.command, folder)) if call.command else []
 
     @cached_property
-    def _reader(self) -> "Reader":
-        from memkit.store.reader import Reader
+    def _hinter(self) -> "Hinter":
+        from memkit.hooks.hints import Hinter  # noqa: PLC0415 - It loads the store and the search.
 
-        return Reader(self.checkout)
+        return Hinter(self.checkout, self.conversation)
 
     @cached_property
-    def _rules(self) -> tuple[CallRule, ...]:
+    def _settings(self) -> Settings:
         try:
             data = files.read(self.checkout, SETTINGS) or b""
-            # Most settings have no rules, and looking is quicker than parsing.
-            return usable_rules(data) if b"rules" in data.replace(b"\0", b"") else ()
+            # Most settings say nothing to hooks, and looking is quicker than parsing.
+            text = data.replace(b"\0", b"")
+            matters = any(key in text for key in (b"rules", b"hints", b"nudge"))
+            return settings.usable(data) if matters else Settings()
         except Refused:
-            return ()
+            return Settings()
 
-    def _said(self, rule: CallRule) -> str:
 
-        message = self._reader.screen.text(rule.message)[:1000]
-        return f"memkit rule in {SETTINGS}: {printable(message)}"
+def _name_of(rule: CallRule) -> str:
+    return f"rule {checksum(str(rule))}"

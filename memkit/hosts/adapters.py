@@ -20,6 +20,8 @@ class Adapter(NamedTuple):
     #: Its tools beyond the usual ones, in lower case.
     tools: Mapping[str, ToolKind] = {}
     can_ask: bool = False
+    #: It has no tool to read a file, so `cat` and `sed` are its reads.
+    reads_by_shell: bool = False
 
     @property
     def looks_at_calls(self) -> tuple[Moment, ...]:

@@ -50,7 +50,7 @@ class Event(NamedTuple):
     text: str = ""
     #: At STOP: the agent is already answering a reminder.
     is_repeat: bool = False
-    #: At STOP: a person or an error ended the turn, or it was only a subagent's.
+    #: A person or an error ended the command or the turn, or the turn was only a subagent's.
     is_cut_short: bool = False
     #: The folders that the host has open, if it says.
     roots: tuple[str, ...] = ()

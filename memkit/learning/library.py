@@ -17,7 +17,7 @@ from memkit.learning.outcomes import Outcome
 from memkit.learning.requests import Request
 from memkit.learning.skills import Skill
 from memkit.ledger.entry import Entry, fold
-from memkit.search.corpus import is_everyday
+from memkit.search.usual import is_everyday
 from memkit.search.words import keywords
 from memkit.store import faults
 from memkit.store.reader import Reader

@@ -6,7 +6,7 @@ from memkit.learning import outcomes, skill_reader
 from memkit.learning.skills import Skill
 from memkit.ledger.entry import fold
 from memkit.search import rank
-from memkit.search.corpus import Text
+from memkit.search.corpus import Corpus, Text
 from memkit.search.words import keywords
 from memkit.store.reader import Reader
 
@@ -39,8 +39,8 @@ def for_problem(reader: Reader, problem: str, scopes: tuple[str, ...] | None = N
 
 def _scores(known: list[Skill], problem: str) -> dict[str, float]:
     """By name, for those that surely apply."""
-    texts = [Text(_headline(s), "\n".join([_headline(s), *s.steps])) for s in known]
-    found = rank.search(texts, problem) if known else ()
+    texts = [Text(_headline(s), "", "\n".join(s.steps)) for s in known]
+    found = rank.search(Corpus.of(texts), problem) if known else ()
     scores = {known[match.at].name: match.score for match in found if match.confidence >= 1}
     said = f" {' '.join(keywords(problem))} "
     for skill in known:

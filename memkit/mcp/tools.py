@@ -15,7 +15,7 @@ from memkit.note.submission import Submission
 from memkit.note.write import Note
 from memkit.note.writer import NotedJson
 from memkit.prune.survey import SurveyJson, survey
-from memkit.recall.query import RecalledJson
+from memkit.recall.hits import RecalledJson
 from memkit.store.reader import DATA_LABEL
 from memkit.validate.examine import ReportJson
 

@@ -19,6 +19,7 @@ from memkit.ledger.entry import VERIFIED, Entry, Field
 from memkit.note import submission
 from memkit.note.submission import Submission
 from memkit.note.writer import Follow, Noted, Writer
+from memkit.store import breadth
 from memkit.store.stores import ROOT
 
 
@@ -99,6 +100,7 @@ def dated(entry: Entry) -> Entry:
 def _cautions(checkout: Checkout, entry: Entry) -> list[str]:
     """Why a stored entry may not reach, or not convince, the next reader."""
     found = [f"Source path {path} does not exist" for path in absent(checkout, entry)]
+    found += breadth.warnings(checkout, entry.apply_when)
     if not checkout.in_git:
         return [
             *found,

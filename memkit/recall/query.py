@@ -4,20 +4,19 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import NamedTuple
 
 from memkit.base.checkout import HOME, Checkout
 from memkit.base.errors import Refused
 from memkit.base.git import Git
-from memkit.base.text import listed, printable, tokens
-from memkit.drift.absent import absent
-from memkit.ledger.entry import RESERVED, Entry, EntryJson, fold
+from memkit.base.text import tokens
+from memkit.ledger.entry import fold
 from memkit.recall.closeness import closeness
+from memkit.recall.hits import Hit, Recalled
+from memkit.search.rank import Match, search
 from memkit.store import usage
-from memkit.store.reader import DATA_LABEL, Matches, Reader
-
-if TYPE_CHECKING:
-    from memkit.search.rank import Match
+from memkit.store.catalog import Catalog
+from memkit.store.reader import Matches, Reader
 
 Progress = Callable[[list[str]], Iterable[str]]
 
@@ -38,56 +37,6 @@ class Question(NamedTuple):
     scopes: tuple[str, ...] | None = None
 
 
-class HitJson(EntryJson):
-    score: float
-    source_gone: list[str]
-
-
-class RecalledJson(TypedDict):
-    hits: list[HitJson]
-    omitted: int
-    withheld: int
-
-
-class Hit(NamedTuple):
-    entry: Entry
-    score: float
-    #: 1 or more if it may be offered unasked.
-    confidence: float = 1
-    terms: frozenset[str] = frozenset()
-    #: The paths in its Source that are not in this checkout.
-    source_gone: tuple[str, ...] = ()
-
-    @property
-    def caveat(self) -> str:
-        gone = listed(self.source_gone)
-        return f"(source gone: this checkout has no {gone})" if gone else ""
-
-    def as_text(self) -> str:
-        rows = (f"[{self.entry.id}] {self.entry.place}", self.entry.text.rstrip(), self.caveat)
-        return printable("\n".join(filter(None, rows)))
-
-    def as_json(self) -> HitJson:
-        gone = list(self.source_gone)
-        return {**self.entry.as_json(), "score": round(self.score, 3), "source_gone": gone}
-
-
-class Recalled(NamedTuple):
-    hits: list[Hit]
-    #: Matches that did not fit the limit or the budget.
-    omitted: int
-    #: Matches that the guard kept back.
-    withheld: int
-    warnings: list[str]
-
-    def as_text(self) -> str:
-        return "\n\n".join([DATA_LABEL, *(hit.as_text() for hit in self.hits)]) + "\n"
-
-    def as_json(self) -> RecalledJson:
-        hits = [hit.as_json() for hit in self.hits]
-        return {"hits": hits, "omitted": self.omitted, "withheld": self.withheld}
-
-
 def seen_from(scope: str | None) -> tuple[str, ...] | None:
     """A scope sees its own entries and the shared ones."""
     return None if scope is None else (fold(scope), "")
@@ -103,68 +52,55 @@ def recall(
     """The budget applies to the result as `render` gives it."""
     reader = Reader(checkout)
     found = select(reader, matches(reader, question, progress), question, render)
-    return found._replace(warnings=reader.warnings)
+    usage.record(checkout, (hit.entry.id for hit in found.hits))
+    return found
 
 
-def matches(reader: Reader, question: Question, progress: Progress = iter) -> Matches[Hit]:
+def matches(reader: Reader, question: Question, progress: Progress = iter) -> Matches:
     """Everything that matches, best first."""
-    return reader.matching(lambda every: _hits(reader, every, question, progress), question.kind)
+    names = paths_of(reader.checkout, question)
 
+    def ranked(catalog: Catalog) -> list[Match]:
+        found = {
+            match.at: match
+            for match in _by_query(reader, catalog, question, progress)
+            if match.confidence >= 1 or not question.strict
+        }
+        for at in range(len(catalog)) if names else ():
+            if points := closeness(reader.checkout, catalog.entry(at), names):
+                match = found.get(at, Match(at, 0, 1))
+                found[at] = match._replace(score=match.score + points)
+        return sorted(found.values(), key=lambda match: -match.score)
 
-def _hits(reader: Reader, every: list[Entry], question: Question, progress: Progress) -> list[Hit]:
-    entries = [e for e in every if question.scopes is None or e.key.scope in question.scopes]
-    hits = {
-        match.at: Hit(entries[match.at], match.score, match.confidence, match.terms)
-        for match in _ranked(reader, entries, question, progress)
-        if match.confidence >= 1 or not question.strict
-    }
-    names = _paths(reader.checkout, question)
-    for at, entry in enumerate(entries if names else ()):
-        if points := closeness(reader.checkout, entry, names):
-            hit = hits.get(at, Hit(entry, 0))
-            hits[at] = hit._replace(score=hit.score + points, confidence=max(hit.confidence, 1))
-    return sorted(hits.values(), key=lambda hit: -hit.score)
+    return reader.matching(ranked, question.kind, question.scopes)
 
 
 def select(
-    reader: Reader, found: Matches[Hit], question: Question, render: Callable[[Recalled], str]
+    reader: Reader, found: Matches, question: Question, render: Callable[[Recalled], str]
 ) -> Recalled:
-    """The best of `found` that fit. They are recorded as shown."""
+    """The best of `found` that fit."""
     hits: list[Hit] = []
-    for hit in islice(found, max(question.limit, 0)):
-        hit = hit._replace(source_gone=tuple(absent(reader.checkout, hit.entry)))
+    for match in islice(found, max(question.limit, 0)):
+        hit = Hit.of(reader.checkout, match)
         if question.budget is not None:
             trial = Recalled([*hits, hit], found.total, found.total, [])
             if tokens(render(trial)) > question.budget:
                 break
         hits.append(hit)
-    usage.record(reader.checkout, (hit.entry.id for hit in hits))
     omitted = found.total - len(hits) - len(found.withheld)
-    return Recalled(hits, omitted, reader.withheld, [])
+    return Recalled(hits, omitted, reader.withheld, reader.warnings)
 
 
-def searchable(entry: Entry) -> tuple[str, str]:
-    """An entry's headline and its whole text, without labels or dates."""
-    keywords = entry.apply_when.replace(";", ",").split(",")
-    is_a_list = all(len(keyword.split()) <= 3 for keyword in keywords)
-    values = (field.value for field in entry.fields if field.label not in RESERVED)
-    headline = " ".join([entry.title, *keywords]) if is_a_list else entry.title
-    return headline, "\n".join([entry.title, *values])
-
-
-def _ranked(
-    reader: Reader, entries: list[Entry], question: Question, progress: Progress
-) -> "list[Match]":
-    if not entries or not question.query.strip():
+def _by_query(
+    reader: Reader, catalog: Catalog, question: Question, progress: Progress
+) -> list[Match]:
+    if not question.query.strip():
         return []
-    from memkit.search import rank
-    from memkit.search.corpus import Text
-
-    lexical = rank.search([Text(*searchable(entry)) for entry in entries], question.query)
+    lexical = search(catalog.corpus, question.query)
     if not (reader.settings.semantic if question.semantic is None else question.semantic):
         return lexical
     try:
-        return _fused(reader, entries, question.query, lexical, progress)
+        return _fused(reader, catalog, question.query, lexical, progress)
     except Refused as error:
         if question.semantic:
             raise
@@ -174,8 +110,8 @@ def _ranked(
 
 
 def _fused(
-    reader: Reader, entries: list[Entry], query: str, lexical: "list[Match]", progress: Progress
-) -> "list[Match]":
+    reader: Reader, catalog: Catalog, query: str, lexical: list[Match], progress: Progress
+) -> list[Match]:
     try:
         from memkit.search import semantic
     except ImportError as error:
@@ -183,12 +119,13 @@ def _fused(
             'semantic recall needs the `semantic` extra: run pip install ".[semantic]"'
             " in a clone of memkit"
         ) from error
+    entries = map(catalog.entry, range(len(catalog)))
     texts = [f"{entry.title}. {entry.why}. {entry.apply_when}" for entry in entries]
     model = reader.settings.semantic_model
     return semantic.fused(reader.checkout, model, texts, query, lexical, progress)
 
 
-def _paths(checkout: Checkout, question: Question) -> list[str]:
+def paths_of(checkout: Checkout, question: Question) -> list[str]:
     given = [question.files] if isinstance(question.files, str | os.PathLike) else question.files
     unnumbered = (re.sub(r"(?::\d+)+$|\0", "", os.fspath(path)) for path in given)
     names = [name for path in unnumbered if (name := checkout.name(path))]

@@ -1,127 +1,111 @@
-"""Where terms stand in a set of texts, found afresh for each search, and what BM25 makes of it."""
+"""Where terms stand in a set of texts, and what BM25 makes of it.
+
+Each text is searched as a row: its terms with spaces around them, in sections. A term is a stem,
+the whole form of a compound, or two stems with a space between them.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, filterfalse, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 from memkit.search import words
-from memkit.search.everyday import COMMON_WORDS, STOP_WORDS
+from memkit.search.usual import RARE, usual_share
 
 _SATURATION = 1.2
-_LENGTH_BIAS = 0.5
-# Rarity is reckoned as if the store also held this many typical entries, with an everyday word
-# in one share of them and any other word in another. That keeps it sane in a store of three.
+_LENGTH_BIAS = 0.7
+#: Rarity is reckoned as if the store also held this many entries from projects at large. That
+#: keeps it sane in a store of three.
 _IMAGINED_ENTRIES = 40
-_EVERYDAY_SHARE = 0.15
-_OTHER_SHARE = 0.004
 
 
 class Text(NamedTuple):
-    #: The words that the author chose to stand for it. They count once more.
-    headline: str
+    """The sections of a row. The author chose the first two to stand for it, so they count more."""
+
+    title: str
+    triggers: str
     body: str
+    source: str = ""
 
 
-@cache
-def _everyday_stems() -> frozenset[str]:
-    return frozenset(words.stems([*COMMON_WORDS, *STOP_WORDS]))
+def row(text: Text) -> str:
+    """In each section, the stems in their order, a bar, and the compounds' whole forms."""
+    sections = []
+    for section in text:
+        found = [words.terms(token) for token in section.split()]
+        stems, wholes = ([term for terms in found for term in terms[part]] for part in (0, 1))
+        sections.append(" ".join(["", *stems, "|", *wholes, ""]))
+    return "\t".join(sections)
 
 
-def is_everyday(stem: str) -> bool:
-    is_slight = len(stem) < 3 if stem.isdigit() else len(stem) < 2 and stem.isascii()
-    return is_slight or stem in _everyday_stems()
+def spellings(texts: Iterable[Text]) -> set[str]:
+    """Every word as the texts spell it, and most compounds."""
+    tokens = list({token for text in texts for section in text for token in section.split()})
+    joined = words.letters_only(" ".join(map(words.plain, tokens))).split()
+    return {*words.all_parts(tokens), *filter(str.isalpha, joined)}
 
 
 class Corpus:
-    """A term is a stem, the whole form of a compound, or two stems with a space between them.
-
-    Taking every token apart would cost more than the rest of a recall. So a term is first looked
-    for as plain text, and only the tokens that have its opening letters are taken apart.
-    """
-
-    def __init__(self, texts: Sequence[Text]) -> None:
-        self._tokens = [text.body.split() for text in texts]
-        self._sets = [set(tokens) for tokens in self._tokens]
-        self._headlines = [text.headline.split() for text in texts]
-        distinct = set().union(*self._sets, *self._headlines)
-        plain, accented = [*filter(str.isascii, distinct)], [*filterfalse(str.isascii, distinct)]
-        self._distinct = plain + accented
-        self._letters = words.letters_only("\n".join([*plain, *map(words.plain, accented)]))
-        average = sum(map(len, self._tokens)) / max(len(texts), 1) or 1
-        self._damping = [
-            _SATURATION * (1 - _LENGTH_BIAS + _LENGTH_BIAS * len(tokens) / average)
-            for tokens in self._tokens
-        ]
-        self._terms = cache(words.terms)
-        self._carriers = cache(self._find_carriers)
+    def __init__(self, rows: Sequence[str], spelled: str) -> None:
+        """`spelled` holds the texts' `spellings`, with spaces between them."""
+        self._rows = rows
+        self.spelled = spelled
+        self._all = "".join(rows)
+        self._ends = list(accumulate(map(len, rows)))
+        self._usual_length = len(self._all) / max(len(rows), 1)
         #: How often a term stands in each text that has it.
         self.occurrences = cache(self._count)
+        self.rarity = cache(self._rarity)
+
+    @classmethod
+    def of(cls, texts: Sequence[Text]) -> "Corpus":
+        return cls([*map(row, texts)], " ".join(spellings(texts)))
 
     def __len__(self) -> int:
-        return len(self._tokens)
+        return len(self._rows)
 
-    def spellings(self) -> set[str]:
-        """Every word as the texts spell it, and most compounds."""
-        return {*words.all_parts(self._distinct), *self._letters.split()}
+    def sections(self, at: int) -> Text:
+        """A text's row, in which ` term ` can be looked for."""
+        return Text(*self._rows[at].split("\t"))
 
-    def terms_near(self, letters: str) -> set[str]:
-        """The terms of every token that holds these letters."""
-        return {term for token in self._holding(letters) for term in chain(*self._terms(token))}
+    def length(self, at: int) -> int:
+        """In terms, without the source."""
+        return self._rows[at].rpartition("\t")[0].count(" ")
 
-    def _holding(self, letters: str) -> Iterator[str]:
-        row = start = 0
-        while (found := self._letters.find(letters, start)) >= 0:
-            row += self._letters.count("\n", start, found)
-            yield self._distinct[row]
-            start = self._letters.find("\n", found)
-            if start < 0:
-                return
+    def terms_holding(self, letters: str) -> set[str]:
+        """With a space before the letters, the terms that start with them."""
+        text = self._all
+        spans = ((text.rfind(" ", 0, at + 1), text.find(" ", at + 1)) for at in self._find(letters))
+        return {text[start + 1 : end] for start, end in spans}
 
-    def _find_carriers(self, term: str) -> frozenset[str]:
-        """The tokens that have a one-word term. A stem is a prefix, but for a final e, i or l."""
-        opening = term[:-1] if len(term) > 2 and term[-1] in "eil" else term
-        holding = self._holding(opening)
-        return frozenset(token for token in holding if term in chain(*self._terms(token)))
+    def _find(self, letters: str) -> Iterator[int]:
+        at = -1
+        while (at := self._all.find(letters, at + 1)) >= 0:
+            yield at
 
     def _count(self, term: str) -> dict[int, int]:
-        first, space, second = term.partition(" ")
-        if space:
-            both = self.occurrences(first).keys() & self.occurrences(second).keys()
-            return {at: times for at in both if (times := self._adjacent(first, second, at))}
-        carriers = self._carriers(first)
-        return {
-            at: sum(map(self._tokens[at].count, present))
-            for at, tokens in enumerate(self._sets if carriers else ())
-            if (present := carriers & tokens)
-        }
+        return Counter(bisect_right(self._ends, at) for at in self._find(f" {term} "))
 
-    def _adjacent(self, first: str, second: str, at: int) -> int:
-        """How often one stem follows another in a text, with only filler words between."""
-        tokens, firsts, seconds = self._tokens[at], self._carriers(first), self._carriers(second)
-        spans = (tokens[start : start + 4] for start, token in enumerate(tokens) if token in firsts)
-        return sum(
-            (first, second) in pairwise(stem for token in span for stem in self._terms(token)[0])
-            for span in spans
-            if not seconds.isdisjoint(span)
-        )
-
-    def rarity(self, term: str) -> float:
+    def _rarity(self, term: str) -> float:
         """Inverse document frequency, scaled so that a word found in one text has 1."""
-        share = _EVERYDAY_SHARE if all(map(is_everyday, term.split())) else _OTHER_SHARE
+        share = min(map(usual_share, term.split()))
         holders = max(len(self.occurrences(term)), 1)
-        return self._idf(holders, share) / self._idf(1, _OTHER_SHARE)
+        return self._idf(holders, share) / self._idf(1, RARE)
 
     def _idf(self, holders: int, share: float) -> float:
         return math.log((len(self) + _IMAGINED_ENTRIES) / (holders + _IMAGINED_ENTRIES * share))
 
     def in_headline(self, term: str, at: int) -> bool:
-        return all(
-            not self._carriers(word).isdisjoint(self._headlines[at]) for word in term.split()
-        )
+        """Whether it is in the title or the triggers."""
+        found = self._rows[at]
+        return found.count("\t", 0, found.find(f" {term} ")) < 2
 
     def strength(self, term: str, at: int) -> float:
         """BM25's term frequency: about 1 for a single mention, and never above 2.2."""
         times = self.occurrences(term)[at] + self.in_headline(term, at)
-        return times * (_SATURATION + 1) / (times + self._damping[at])
+        length = len(self._rows[at]) / self._usual_length
+        damping = _SATURATION * (1 - _LENGTH_BIAS + _LENGTH_BIAS * length)
+        return times * (_SATURATION + 1) / (times + damping)

@@ -32,4 +32,7 @@ COMMON_WORDS = """
     turn two understand update use user usual value want way week well went whatever whether whole
     wonder work wrong write wrote yesterday yet
     edit verify src lib py js ts rs md pr
+    args assert async await bool boolean class const data def default elif export false fn func id
+    import int len none null nil object private pub public self static str string struct true
+    type val var void
 """.split()

@@ -1,32 +1,37 @@
-"""How well each text answers a query, and whether that is well enough to offer unasked."""
+"""How well each text answers a query, and how sure that is."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memkit.search import query as queries
 from memkit.search import words
-from memkit.search.corpus import Corpus, Text, is_everyday
+from memkit.search.corpus import Corpus
+from memkit.search.query import alternatives, passages
 from memkit.search.spelling import RELATED, Speller
+from memkit.search.usual import is_everyday
 
 #: A compound counts both whole and by its parts, so each counts for less than a word.
 _IN_A_COMPOUND = 0.7
-_AS_A_PHRASE = 0.3
-#: The evidence that an unasked hint needs in a store of 120. A rare word gives about 1.
-_BAR = 2.05
+_AS_A_PHRASE = 0.45
+#: The evidence that a confident match needs from a text of 50 terms, in a store of 120. A rare
+#: word gives about 1.
+_BAR = 1.65
 #: A match this far below the best one is noise.
 _FLOOR = 0.25
-_ALL, _MOST = 0.95, 0.6
+#: Shares of a query.
+_ALL, _NEARLY_ALL, _MOST = 0.95, 0.75, 0.6
 
 
 class Match(NamedTuple):
     #: The text's position in the sequence that was searched.
     at: int
     score: float
-    #: 1 or more if the text may be offered unasked.
+    #: 1 or more if there is little doubt that the text answers the query.
     confidence: float
-    terms: frozenset[str]
+    terms: frozenset[str] = frozenset()
+    #: For a hint: what matched, in a few words.
+    reason: str = ""
 
 
 class _Want(NamedTuple):
@@ -47,21 +52,23 @@ class _Tally:
         self.is_direct = self.is_telling = False
 
 
-def search(texts: Sequence[Text], query: str) -> list[Match]:
+def search(corpus: Corpus, query: str) -> list[Match]:
     """The texts that match, best first."""
-    speller = Speller(Corpus(texts))
-    found = [match for choice in queries.alternatives(query) for match in _search(speller, choice)]
+    speller = Speller(corpus)
+    found = [match for choice in alternatives(query) for match in _search(speller, choice)]
     return sorted(_by_text(found), key=lambda match: (-match.score, match.at))
 
 
 def _search(speller: Speller, query: str) -> list[Match]:
-    passages = queries.passages(query)
+    parts = passages(query)
     # The more entries and passages there are, the likelier a match by chance.
-    bar = _BAR * (min(len(speller.corpus), 400) / 120) ** 0.07 * min(len(passages), 25) ** 0.22
+    bar = (
+        _BAR * (min(max(len(speller.corpus), 40), 400) / 120) ** 0.15 * min(len(parts), 25) ** 0.22
+    )
     found = _by_text(
         match
-        for passage in passages
-        for match in _matches(speller.corpus, _wants(speller, passage), bar, len(passages) == 1)
+        for passage in parts
+        for match in _matches(speller.corpus, _wants(speller, passage), bar, len(parts) == 1)
     )
     floor = _FLOOR * max((match.score for match in found), default=0)
     return [match for match in found if match.score >= floor]
@@ -97,8 +104,9 @@ def _wants(speller: Speller, passage: str) -> Iterator[_Want]:
     for pair in dict.fromkeys(pairwise(sequence)):
         phrase = " ".join(next(iter(speller.meanings(word, stem_of[word]))) for word in pair)
         yield _Want({phrase: 1}, _AS_A_PHRASE, is_bonus=True)
-        if "".join(pair) not in weights:  # `back pressure` for `backpressure`.
-            yield _Want({words.stems(["".join(pair)])[0]: 1}, _AS_A_PHRASE, is_bonus=True)
+        (joined,) = words.stems(["".join(pair)])  # `back pressure` for `backpressure`.
+        if "".join(pair) not in weights and speller.corpus.occurrences(joined):
+            yield _Want({joined: 1}, _AS_A_PHRASE)
 
 
 def _matches(corpus: Corpus, wants: Iterable[_Want], bar: float, alone: bool) -> Iterator[Match]:
@@ -123,8 +131,12 @@ def _matches(corpus: Corpus, wants: Iterable[_Want], bar: float, alone: bool) ->
             not tally.is_telling and len(tally.terms) < 2 and tally.covered < _MOST * wanted
         )
         if (tally.is_direct or not is_settled) and not is_small_talk:
-            confidence = _confidence(tally, wanted, bar, alone)
-            yield Match(at, tally.score, confidence, frozenset(tally.terms))
+            own_bar = (
+                bar * (max(corpus.length(at), 25) / 50) ** 0.2
+            )  # A long text has more chances.
+            confidence = _confidence(tally, wanted, own_bar, alone)
+            score = tally.score * (tally.covered / wanted + 0.05) ** 0.15
+            yield Match(at, score, confidence, frozenset(tally.terms))
 
 
 def _confidence(tally: _Tally, wanted: float, bar: float, alone: bool) -> float:
@@ -132,6 +144,8 @@ def _confidence(tally: _Tally, wanted: float, bar: float, alone: bool) -> float:
     if not tally.is_telling and len(tally.terms) < 3:  # "Fix the test" fits too much.
         return 0
     coverage: float = max(tally.covered / wanted, 0.05) ** 0.25
+    if alone and tally.covered >= _NEARLY_ALL * wanted:
+        coverage *= 1.2
     focus = 1 + 0.2 * tally.in_headline / (tally.covered or 1)
     # One word is little evidence, but a query that is all in the title leaves no doubt.
     names_it = alone and tally.in_headline >= max(_ALL * wanted, 0.7)

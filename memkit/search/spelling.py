@@ -6,8 +6,9 @@ from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
 from memkit.search import words
-from memkit.search.corpus import Corpus, is_everyday
+from memkit.search.corpus import Corpus
 from memkit.search.synonyms import GROUPS
+from memkit.search.usual import is_everyday
 
 #: How much a match counts, beside 1 for the word itself.
 _RESPELLED = 0.8
@@ -42,14 +43,14 @@ class Speller:
         if word not in self._known:
             respelled = [] if self.corpus.occurrences(stem) else self._respellings(word, stem)
             found = dict.fromkeys(respelled, _RESPELLED) or {stem: 1.0}
-            for term in self._relatives(stem):
+            for term in self.relatives(stem):
                 found.setdefault(term, RELATED)
             self._known[word] = found
         return self._known[word]
 
     def _respellings(self, word: str, stem: str) -> list[str]:
         if len(word) == 1 and words.is_unspaced(word):
-            return sorted(term for term in self.corpus.terms_near(word) if word in term)
+            return sorted(term for term in self.corpus.terms_holding(word))
         is_a_real_word = is_everyday(stem) or stem in _synonyms()
         if not 4 <= len(word) <= 60 or is_a_real_word or not word.isalpha():
             return []
@@ -90,21 +91,21 @@ class Speller:
             if word[:at] in self._spellings and word[at:] in self._spellings:
                 yield " ".join(words.stems([word[:at], word[at:]]))
 
-    def _relatives(self, stem: str) -> Iterator[str]:
+    def relatives(self, stem: str) -> Iterator[str]:
         """Synonyms, and words of which one is the other cut short: `config`, `configuration`."""
         for group in _synonyms().get(stem, ()):
             yield from filter(self.corpus.occurrences, group)
         if len(stem) < 4 or is_everyday(stem) or not stem.isalpha():
             return
-        for term in sorted(self.corpus.terms_near(stem[: max(4, len(stem) - 3)])):
-            is_longer = term.startswith(stem) and len(term) <= len(stem) + 6
+        for term in sorted(self.corpus.terms_holding(f" {stem[: max(4, len(stem) - 3)]}")):
+            is_longer = term.startswith(stem) and len(term) <= len(stem) + min(len(stem) - 1, 6)
             is_shorter = stem.startswith(term) and len(term) >= max(4, len(stem) - 3)
             if is_longer or (is_shorter and not is_everyday(term)):
                 yield term
 
     @cached_property
     def _spellings(self) -> set[str]:
-        return self.corpus.spellings()
+        return set(self.corpus.spelled.split())
 
     @cached_property
     def _by_initial(self) -> dict[str, list[str]]:

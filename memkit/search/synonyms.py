@@ -1,4 +1,7 @@
-"""Words that engineers use for one another. People seldom ask in the words of the answer."""
+"""Words that engineers use for one another. People seldom ask in the words of the answer.
+
+Only words that any software team uses belong here, never those of one product or field.
+"""
 
 #: Groups end at a semicolon or a line break.
 GROUPS = """
@@ -8,16 +11,16 @@ flaky intermittent nondeterministic random sporadic occasionally unreliable
 timeout deadline expire; retry reattempt backoff; race concurrent simultaneous parallel
 error exception failure fault; bug defect regression; warning lint diagnostic complain
 broken corrupt damaged garbled malformed mangled; invalid illegal malformed bogus
-missing absent vanish disappear lost gone drop omit; empty blank silent silence
+missing absent vanish disappear lost gone drop omit; empty blank
 duplicate twice double repeat dedupe redundant; stale outdated obsolete old deprecated legacy
 leak leftover orphan zombie linger dangling; overflow exceed overrun; truncate cut clip shorten
 delete remove erase purge wipe prune; cleanup teardown dispose tidy; discard drop throw
 create generate produce; start launch spawn boot startup; init initialize setup bootstrap
 stop halt terminate kill shutdown quit exit; cancel abort interrupt; pause suspend
-resume restart recover continue checkpoint; undo revert rollback restore history
+resume restart recover continue checkpoint; undo revert rollback restore
 save persist store write; load read fetch retrieve download; send emit publish dispatch post
-receive consume subscribe listen; notify alert signal nudge; watch monitor observe poll
-copy clone duplicate clipboard; move relocate rename; merge combine join consolidate aggregate
+receive consume subscribe listen; notify alert signal; watch monitor observe poll
+copy clone duplicate; move relocate rename; merge combine join consolidate aggregate
 split divide chunk partition separate; sort order rank sequence; filter exclude skip ignore
 search find lookup query discover; replace swap substitute overwrite; insert append prepend
 convert transform translate map; parse deserialize decode; serialize encode export marshal
@@ -32,17 +35,16 @@ list array vector collection; dict dictionary map mapping; string text str
 number integer int numeric
 bool boolean; null none nil undefined; id identifier key uuid; name label title
 folder directory dir; path location; repo repository codebase; monorepo workspace
-db database sql; table grid; row record; schema model shape; migration upgrade
-doc docs documentation guide readme; document article paper; comment annotation remark
-image picture photo illustration figure img graphic; video movie; diagram chart graph
-audio sound; record capture; microphone mic input; speaker playback output; volume gain loudness
-link hyperlink url href anchor; page site website; browser chrome chromium firefox safari
-cursor caret selection; click tap press mouse; keyboard key shortcut hotkey keystroke
-popup popover tooltip dialog modal; menu dropdown toolbar; style css theme; colour color
-show display render visible print; hide hidden invisible; layout position align; scroll viewport
+db database sql; row record; schema model shape; migration upgrade
+doc docs documentation guide readme; comment annotation; image picture photo
+link url; page site website; browser chrome chromium firefox safari
+click tap press; keyboard shortcut hotkey; popup dialog modal; style css theme; colour color
+show display render visible print; hide hidden invisible; layout position align
 space whitespace indent blank; newline linebreak; paren parenthesis bracket brace
-char character letter
-heading header title; paragraph block; markdown md; bold italic mark formatting
+char character letter; uppercase lowercase capital casing; markdown md; yaml yml
+prod production live; dev development local; k8s kubernetes; postgres postgresql pg psql
+cert certificate tls ssl; dns hostname domain; tz timezone utc; logout signout; ip address
+vendor provider supplier; modify alter edit amend; increase raise grow; decrease reduce shrink
 login signin auth authentication; permission privilege access authorization consent
 credential secret password token key; encrypt cipher crypto; security vulnerability unsafe
 user person people human customer operator; client frontend; server backend service daemon
@@ -59,11 +61,11 @@ commit changeset; branch worktree checkout; conflict collision clash overlap; pr
 mac macos osx darwin apple; windows win win32; linux ubuntu debian; mobile phone android ios iphone
 terminal console shell tty cli; command subcommand script; js javascript node; ts typescript
 py python
-cost price expensive cheap money spend bill; llm model ai; prompt instruction; agent bot assistant
-language locale translation i18n multilingual; summary summarize digest condense
-scrape crawl extract; citation reference source bibliography; state status
+cost price expensive cheap money spend bill
+llm model ai
+language locale translation i18n; state status
 progress stage phase step
-parent ancestor; child descendant nested subprocess; boundary edge border; wrap enclose
+parent ancestor; child descendant nested subprocess; boundary edge border
 wrong incorrect mismatch; same identical equal; automatic auto; manual hand
 temporary temp tmp transient
 """

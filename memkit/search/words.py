@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
 
 import Stemmer
 
 from memkit.search.everyday import STOP_WORDS
 
+STEMMER_VERSION = Stemmer.version()
 #: A word, or an identifier, flag or path with its punctuation.
 _CHUNK = re.compile(r"(?:--)?\w(?:[\w.:/@-]*\w)?(?:\+\+|#(?!\w))?")
 _PART = re.compile(r"(?:[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+)[+#]*")
@@ -59,6 +62,7 @@ def all_parts(tokens: list[str]) -> list[str]:
     return found + [word for token in tokens if not token.isascii() for word in analyse(token)[0]]
 
 
+@lru_cache(1 << 16)
 def terms(token: str) -> tuple[list[str], list[str]]:
     """What `analyse` gives, stemmed."""
     found, joined = analyse(token)
@@ -111,8 +115,6 @@ def is_unspaced(text: str) -> bool:
 
 def _foreign_parts(chunk: str) -> list[str]:
     """Scripts without spaces are cut into overlapping pairs of characters."""
-    from itertools import groupby
-
     found: list[str] = []
     for word in re.findall(r"[^\W_]+", chunk):
         for unspaced, characters in groupby(word, is_unspaced):

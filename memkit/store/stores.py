@@ -38,20 +38,23 @@ class Store(NamedTuple):
             raise Refused("the kind must be decisions or gotchas")
         return f"{self.folder}/{kind}.md"
 
-    def read(self, checkout: Checkout) -> Contents:
-        """Everything that can be read, with the damage noted."""
-        documents = {}
+    def texts(self, checkout: Checkout) -> tuple[dict[str, str], tuple[Unreadable, ...]]:
+        """By file, everything that can be read; and the damage."""
+        texts = {}
         damage = {}
         for file in self.files:
             data = b""
             try:
                 data = files.read(checkout, file) or b""
-                text = decode_stored(data, file)
+                texts[file] = decode_stored(data, file)
             except Unreadable as error:
                 damage[error.file] = error
-                text = decode_loosely(data)
-            documents[file] = parse(text, file)
-        return Contents(documents, tuple(damage.values()))
+                texts[file] = decode_loosely(data)
+        return texts, tuple(damage.values())
+
+    def read(self, checkout: Checkout) -> Contents:
+        texts, damage = self.texts(checkout)
+        return Contents({file: parse(text, file) for file, text in texts.items()}, damage)
 
     def open(self, draft: Draft) -> Contents:
         """For writers: both files exactly, or a refusal."""

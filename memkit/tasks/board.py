@@ -14,7 +14,8 @@ from memkit.base.text import one_line, several
 from memkit.base.transaction import Draft, transact
 from memkit.guard.refusals import screened
 from memkit.guard.screen import redacted
-from memkit.recall.query import HitJson, Question, recall
+from memkit.recall.hits import HitJson
+from memkit.recall.query import Question, recall
 from memkit.search.query import literal
 from memkit.store.rescue import Rescued, Rescuer
 from memkit.tasks import changes, graph

@@ -225,9 +225,9 @@ def test_record_gives_the_skill_an_outcome_or_says_why_not(repo):
         return repo.run("record", stdin=json.dumps(request))
 
     repo.memory.skills.new({"name": "a", "steps": ["Pin it"]})
-    assert record("First").json["warnings"] == []
-    assert [item["task"] for item in repo.memory.skills.history("a")["outcomes"]] == ["First"]
+    assert record("Pin gcc").json["warnings"] == []
+    assert [item["task"] for item in repo.memory.skills.history("a")["outcomes"]] == ["Pin gcc"]
     repo.write(".meowkit/skills/a/SKILL.md", "No front matter")
-    result = record("Second")
+    result = record("Pin clang")
     assert (result.code, len(repo.memory.entries())) == (0, 2)
     assert "needs front matter" in result.json["warnings"][0]

@@ -131,11 +131,11 @@ def test_a_phrase_beats_the_same_words_apart(repo):
     assert titles(repo.memory, "connection pool") == ["B", "A"]
 
 
-def test_looking_a_term_up_finds_what_taking_every_token_apart_would():
+def test_every_term_of_a_text_can_be_looked_up():
     prose = " ".join(path.read_text(encoding="utf-8") for path in (CHECKOUT / "docs").glob("*.md"))
     tokens = sorted({*prose.split(), *" ".join(LESSONS).split()})
     texts = [" ".join(random.Random(n).sample(tokens, 150)) for n in range(10)]
-    corpus = Corpus([Text("", text) for text in texts])
+    corpus = Corpus.of([Text("", "", text) for text in texts])
     for at, text in enumerate(texts):
         for token in text.split():
             for term in (term for group in words.terms(token) for term in group):

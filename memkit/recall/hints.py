@@ -1,0 +1,109 @@
+"""Which entry, if any, an agent should be shown without having asked."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from memkit.recall import places
+from memkit.recall.clues import Clues, Evidence
+from memkit.recall.literal import QUOTED
+from memkit.recall.situations import Kind, Situation
+from memkit.search.rank import Match
+from memkit.store import breadth
+from memkit.store.catalog import Catalog
+from memkit.store.reader import Matches, Reader
+
+T = TypeVar("T")
+
+
+class Weights(NamedTuple):
+    start: float
+    clues: Mapping[str, float]
+
+    def score(self, clues: Clues) -> float:
+        """About the log of the odds that the entry applies."""
+        return self.start + sum(float(getattr(clues, name)) * w for name, w in self.clues.items())
+
+
+#: Fitted to labelled events by tests/bench/hint_weights.py.
+WEIGHTS: dict[Kind, Weights] = {
+    "prompt": Weights(-4.3, {"words": 2.2, "answer": 1.4, "phrases": 1.0, "length": -1.3}),
+    "edit": Weights(
+        -2.8,
+        {
+            "words": 1.7,
+            "rarest": 1.5,
+            "phrases": 1.0,
+            "length": -1.9,
+            "unexplained": -1.7,
+            "trigger": 1.6,
+            "file": 2.9,
+            "folder": 2.6,
+            "prose": -1.4,
+        },
+    ),
+    "command": Weights(
+        -5.8,
+        {
+            "words": 2.3,
+            "rarest": 1.8,
+            "phrases": 1.3,
+            "length": -1.0,
+            "command": 1.7,
+            "other_action": -2.7,
+            "inspects": -1.1,
+            "destroys": 1.7,
+        },
+    ),
+    "failure": Weights(
+        -6.4,
+        {
+            "words": 1.9,
+            "line": 2.4,
+            "length": -1.2,
+            "coverage": 1.0,
+            "quote": 1.0,
+            "context": 1.0,
+            "other_action": -0.9,
+        },
+    ),
+}
+#: The scores at which an entry is shown, and at which it may hold a call.
+BAR, SURE = 0.0, 2.0
+
+
+def matches(
+    reader: Reader, situation: Situation, is_broad: Callable[[str], bool] | None = None
+) -> Matches:
+    is_broad = is_broad or partial(breadth.is_broad, reader.checkout)
+
+    def ranked(catalog: Catalog) -> list[Match]:
+        cases = {case.at: case for case in Evidence(catalog, situation, is_broad).cases()}
+        scores = {at: score(situation.kind, case.clues) for at, case in cases.items()}
+        return [Match(at, scores[at], 1, cases[at].terms, cases[at].reason) for at in best(scores)]
+
+    return reader.matching(ranked)
+
+
+def score(kind: Kind, clues: Clues, weights: Mapping[Kind, Weights] = WEIGHTS) -> float:
+    """The weights decide, but what an author has spelled out is enough whatever they say."""
+    if kind == "read":
+        return BAR + 1 if clues.file >= 1 / places.FEW else -math.inf
+    if kind == "output" and clues.quote < QUOTED:
+        return -math.inf
+    weighed = weights["failure" if kind == "output" else kind].score(clues)
+    floor = -math.inf
+    if clues.quote >= QUOTED or (clues.trigger >= 1 and kind != "prompt"):
+        floor = SURE
+    elif clues.file == 1 or (clues.folder == 1 and kind == "edit"):
+        floor = BAR
+    # Entries on one floor keep their order.
+    return max(weighed, floor + math.exp(min(weighed, 0)) / 10)
+
+
+def best(scores: Mapping[T, float]) -> list[T]:
+    """One that passes the bar. A second comes only if it is well above, and all but as good."""
+    passing = sorted((key for key in scores if scores[key] >= BAR), key=lambda key: -scores[key])
+    seconds = (key for key in passing[1:2] if scores[key] >= max(scores[passing[0]] - 1, BAR + 1))
+    return [*passing[:1], *seconds]

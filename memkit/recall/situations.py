@@ -1,0 +1,96 @@
+"""What an agent is doing, cut down to the part that says which lesson applies.
+
+Most calls need no search at all, so this module loads nothing that searching needs.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from memkit.base.checkout import HOME, Checkout
+from memkit.base.shell import Command
+from memkit.recall import commands, errors
+
+#: "output" is from a command that shows no sign of having failed.
+Kind = Literal["prompt", "read", "edit", "command", "failure", "output"]
+
+_LONGEST_TEXT = 8_000
+_MOST_PATHS = 20
+#: Tags in which hosts put their own words into a prompt.
+_NOTICE = (
+    r"(?s)<((?:task|system|command|local-command|bash|ide|hook|subagent|user-prompt|environment)"
+    r"[-_][\w-]+|turn_aborted)(?: [^>]*)?>.*?(?:</\1>|\Z)"
+)
+
+
+class Situation(NamedTuple):
+    kind: Kind
+    text: str = ""
+    #: The project's files that it is about.
+    paths: tuple[str, ...] = ()
+    #: Each command that is to run, or that printed the text, as words.
+    commands: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def is_output(self) -> bool:
+        return self.kind in ("failure", "output")
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.paths)
+
+
+def prompt(checkout: Checkout, text: str, folder: str) -> Situation:
+    said = _ends(re.sub(_NOTICE, " ", text) if "<" in text else text)
+    words = (word.strip("@`'\"()[],;?!").rstrip(".:").partition(":")[0] for word in said.split())
+    named = [word for word in words if "." in word or "/" in word]
+    found = (os.path.join(start, word) for word in named for start in (folder, checkout.root))
+    return Situation("prompt", said, _names(checkout, filter(os.path.isfile, found)))
+
+
+def read(checkout: Checkout, paths: Iterable[str]) -> Situation:
+    return Situation("read", paths=_names(checkout, paths))
+
+
+def edit(checkout: Checkout, paths: Sequence[str], written: str) -> Situation:
+    names = _names(checkout, paths)
+    if paths and not names:  # A plan or a scratch file outside the project.
+        return Situation("edit")
+    stems = (name.rpartition("/")[2].partition(".")[0] for name in names)
+    return Situation("edit", "\n".join([_ends(written), *stems]), names)
+
+
+def command(checkout: Checkout, line: Sequence[Command]) -> Situation:
+    acting = [one for one in line if not commands.only_looks(one)]
+    words = _words(acting)
+    written = [path for one in acting for path in one.written() if os.path.isfile(path)]
+    text = _ends("\n".join(map(" ".join, words)))
+    return Situation("command", text, _names(checkout, written), words)
+
+
+def output(line: Sequence[Command], printed: str, has_failed: bool) -> Situation:
+    """A pipe hides an exit code, so output that plainly reports an error is a failure too."""
+    if any(map(commands.shows_memory, line)):
+        return Situation("output")
+    printed = _ends(printed, 20 * _LONGEST_TEXT)
+    acting = [one for one in line if not commands.only_looks(one) or commands.commits(one)]
+    if line and not acting:  # A log may hold an error, and source code only mentions one.
+        return Situation("output", _ends(errors.reported_lines(printed)))
+    if has_failed or errors.reports_failure(printed):
+        return Situation("failure", _ends(errors.telling_lines(printed)), commands=_words(acting))
+    return Situation("output", _ends(printed), commands=_words(acting))
+
+
+def _words(line: Sequence[Command]) -> tuple[tuple[str, ...], ...]:
+    return tuple(map(commands.words, line))
+
+
+def _names(checkout: Checkout, paths: Iterable[str]) -> tuple[str, ...]:
+    names = dict.fromkeys(name for path in paths if (name := checkout.name(path)))
+    return tuple(name for name in names if HOME not in name.split("/"))[:_MOST_PATHS]
+
+
+def _ends(text: str, length: int = _LONGEST_TEXT) -> str:
+    """Of a very long text, the start and the end."""
+    return text if len(text) <= length else f"{text[: length // 2]}\n{text[-length // 2 :]}"

@@ -1,0 +1,52 @@
+"""What a hook would show in a new conversation, for an author to try a trigger."""
+
+from collections.abc import Callable
+
+from memkit.base import shell
+from memkit.base.checkout import Checkout
+from memkit.base.errors import Refused
+from memkit.recall import hints, situations
+from memkit.recall.hits import Recalled
+from memkit.recall.query import Question, paths_of, select
+from memkit.recall.situations import Situation
+from memkit.store.reader import Reader
+
+MOMENTS = ("prompt", "read", "edit", "command", "failure")
+
+
+def trial(
+    checkout: Checkout,
+    moment: str,
+    question: Question,
+    *,
+    folder: str = "",
+    render: Callable[[Recalled], str] = Recalled.as_text,
+) -> Recalled:
+    """`folder` is where the agent stands. A trial does not count as a use of an entry."""
+    if question.kind or question.strict or question.changed or question.scopes or question.semantic:
+        raise Refused("a hook has no kind, scope, strict, changed or semantic; leave that out")
+    situation = _situation(checkout, moment, question, folder or str(checkout.root))
+    reader = Reader(checkout)
+    if moment == "command" and situation.is_empty:
+        reader.warn("that command only looks, so it never brings a hint")
+    return select(reader, hints.matches(reader, situation), question, render)
+
+
+def _situation(checkout: Checkout, moment: str, question: Question, folder: str) -> Situation:
+    text, paths = question.query, paths_of(checkout, question)
+    if paths and moment not in ("read", "edit"):
+        raise Refused("only a read or an edit has a file; leave it out")
+    match moment:
+        case "prompt":
+            return situations.prompt(checkout, text, folder)
+        case "read" if not text:
+            return situations.read(checkout, paths)
+        case "read":
+            raise Refused("a read has no text; name the file with --file")
+        case "edit":
+            return situations.edit(checkout, paths, text)
+        case "command":
+            return situations.command(checkout, list(shell.commands(text, folder)))
+        case "failure":
+            return situations.output([], text, has_failed=True)
+    raise Refused(f"the moment must be one of {', '.join(MOMENTS)}")

@@ -1,0 +1,108 @@
+"""What a text that nobody wrote as a query, such as code or an error, shares with a corpus."""
+
+import math
+from collections import defaultdict
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from memkit.search import words
+from memkit.search.corpus import Corpus
+from memkit.search.spelling import RELATED, Speller
+
+#: Each further shared term counts for this much of the one before, so many weak ones are no match.
+_DECAY = 0.9
+_WHOLE_NAME, _PART_OF_A_NAME, _PART_OF_A_SHARED_NAME = 1.1, 0.85, 0.3
+_IN_A_HEADLINE = 0.35
+#: Synonyms of the words of a longer text would match everything.
+_MOST_FOR_SYNONYMS = 80
+
+
+class Shared(NamedTuple):
+    #: The most telling first.
+    terms: list[str]
+    weight: float
+    #: The share of the sample that the text explains, and the rarity of the rest.
+    coverage: float
+    unexplained: float
+    #: The rarity of the shared terms on the sample's best line.
+    line: float
+    #: The rarity of the pairs of words that stand together in both.
+    phrases: float
+
+
+class Sample:
+    def __init__(self, corpus: Corpus, text: str) -> None:
+        self._corpus = corpus
+        rows = [[*map(words.terms, words.chunks(row))] for row in dict.fromkeys(text.splitlines())]
+        self._lines = [{term for terms in row for term in chain(*terms)} for row in rows]
+        self._chunks = [terms for row in rows for terms in row]
+        self.stems = [stem for stems, _ in self._chunks for stem in stems]
+        self.wholes = {whole for _, wholes in self._chunks for whole in wholes}
+        self._alone = {stems[0] for stems, wholes in self._chunks if stems and not wholes}
+        self._relatives: dict[str, list[str]] = {}
+        if len(set(self.stems)) <= _MOST_FOR_SYNONYMS:
+            speller = Speller(corpus)
+            self._relatives = {stem: [*speller.relatives(stem)] for stem in set(self.stems)}
+
+    def likeliest(self, most: int) -> list[int]:
+        """The texts that are worth a closer look."""
+        corpus = self._corpus
+        points: dict[int, float] = defaultdict(float)
+        for term in sorted({*self.stems, *self.wholes}):
+            worth = corpus.rarity(term) ** 2
+            for at in corpus.occurrences(term):
+                points[at] += worth * corpus.strength(term, at)
+        return sorted(points, key=lambda at: -points[at])[:most]
+
+    def shared_with(self, at: int) -> Shared:
+        rarity = self._corpus.rarity
+        title, triggers, body, _ = self._corpus.sections(at)
+        row = f"{title}{triggers}{body}"
+
+        def worth(term: str) -> float:
+            times = row.count(f" {term} ")
+            places = (f" {term} " in title) + (f" {term} " in triggers)
+            return (
+                rarity(term)
+                * (1 + _IN_A_HEADLINE * places)
+                * math.sqrt(2.2 * times / (times + 1.2))
+            )
+
+        names, inside = self._names_in(row)
+        values = {name: _WHOLE_NAME * worth(name) for name in names}
+        stems = sorted(set(self.stems))
+        explained = 0.0
+        for stem in stems:
+            if f" {stem} " in row:
+                part = _PART_OF_A_SHARED_NAME if stem in inside else _PART_OF_A_NAME
+                values.setdefault(stem, worth(stem) * (1 if stem in self._alone else part))
+                explained += rarity(stem)
+            elif others := [t for t in self._relatives.get(stem, ()) if f" {t} " in row]:
+                other = max(others, key=worth)
+                if other not in self._relatives:
+                    values[other] = RELATED * worth(other) * min(rarity(stem) / rarity(other), 1)
+                    explained += RELATED * min(rarity(stem), rarity(other))
+        pairs = {pair for pair in pairwise(self.stems) if f" {pair[0]} {pair[1]} " in row}
+        phrases = sorted((rarity(first) + rarity(second)) / 2 for first, second in pairs)
+        terms = sorted(values, key=lambda term: -values[term])
+        whole = sum(map(rarity, stems))
+        lines = (math.fsum(rarity(t) ** 2 for t in line & values.keys()) for line in self._lines)
+        return Shared(
+            terms=terms,
+            weight=sum(values[term] * _DECAY**place for place, term in enumerate(terms)),
+            coverage=explained / (whole or 1),
+            unexplained=max(whole - explained, 0),
+            line=math.sqrt(max(lines, default=0)),
+            phrases=sum(phrases[-4:]),
+        )
+
+    def _names_in(self, row: str) -> tuple[list[str], set[str]]:
+        """The compounds that the row has whole, and the stems inside those."""
+        names: dict[str, None] = {}
+        inside = set()
+        for stems, wholes in self._chunks:
+            if found := [whole for whole in wholes if f" {whole} " in row]:
+                name = max(found, key=lambda whole: (self._corpus.rarity(whole), len(whole)))
+                names[name] = None
+                inside |= {stem for stem in stems if stem[:-1] in name}
+        return list(names), inside

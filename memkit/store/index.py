@@ -1,0 +1,120 @@
+"""What a search needs to know of a memory file, kept under `local/` to spare it the reading.
+
+An index only says which entries to look at. What is shown is parsed from the markdown and
+screened, and no gate uses an index.
+"""
+
+import json
+from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from memkit import __version__
+from memkit.base import files
+from memkit.base.checkout import LOCAL, Checkout
+from memkit.base.errors import Refused
+from memkit.base.text import checksum
+from memkit.ledger.citations import citations
+from memkit.ledger.entry import APPLY_WHEN, RESERVED, SOURCE, Document, Entry
+from memkit.ledger.parse import parse
+from memkit.ledger.triggers import is_prose
+from memkit.search import corpus, words
+from memkit.search.corpus import Text
+from memkit.store import faults
+
+_FOLDER = f"{LOCAL}/index"
+#: Raise the number with any change to what an index holds.
+_MADE_BY = f"memkit {__version__}, index 1, stemmer {words.STEMMER_VERSION}"
+
+
+class Index(NamedTuple):
+    """Each list has one item for each entry."""
+
+    made_by: str
+    checksum: str
+    #: Whether the file has no fault and no entry in a comment, so each entry reads the same alone.
+    is_plain: bool
+    spellings: str
+    checksums: list[str]
+    rows: list[str]
+    scopes: list[str]
+    #: The paths in Source and Apply when, one a line.
+    paths: list[str]
+    lines: list[int]
+    #: Where each entry starts in the text, and last where the text ends.
+    bounds: list[int]
+
+
+class MemoryFile:
+    """One file as it was read. It is parsed only as far as someone asks."""
+
+    def __init__(self, checkout: Checkout, name: str, text: str) -> None:
+        self._checkout = checkout
+        self.name = name
+        self.text = text
+
+    @cached_property
+    def document(self) -> Document:
+        return parse(self.text, self.name)
+
+    @property
+    def may_have_faults(self) -> bool:
+        return "index" not in vars(self) or not self.index.is_plain
+
+    def entry(self, number: int) -> Entry:
+        index = self.index
+        alone = parse(self.text[index.bounds[number] : index.bounds[number + 1]], self.name).entries
+        if index.is_plain and len(alone) == 1:
+            return alone[0]._replace(line=index.lines[number])
+        return self.document.entries[number]
+
+    @cached_property
+    def index(self) -> Index:
+        place = f"{_FOLDER}/{checksum(self.name)}"
+        known: dict[str, str] = {}
+        with suppress(Refused, ValueError, TypeError):
+            old = Index(*json.loads(files.read(self._checkout, place) or b""))
+            if (old.made_by, old.checksum) == (_MADE_BY, checksum(self.text)):
+                return old
+            if old.made_by == _MADE_BY:
+                known = dict(zip(old.checksums, old.rows, strict=True))
+        index = _index(self.document, known)
+        with suppress(OSError, Refused):  # A read-only checkout does without.
+            if self.text or known:
+                files.put_local(self._checkout, place, json.dumps(index).encode())
+        return index
+
+
+def _index(document: Document, known: dict[str, str]) -> Index:
+    """`known` has rows by their entry's checksum, since most entries outlive a change."""
+    entries = document.entries
+    texts = [searchable(entry) for entry in entries]
+    checksums = [checksum(entry.text) for entry in entries]
+    sizes = (len(entry.text) + len(entry.gap) for entry in entries)
+    has_faults = any(faults.conflicts(document)) or any(faults.form(document))
+    return Index(
+        made_by=_MADE_BY,
+        checksum=checksum(document.text),
+        is_plain=not (has_faults or document.commented),
+        spellings=" ".join(sorted(corpus.spellings(texts))),
+        checksums=checksums,
+        rows=[known.get(c) or corpus.row(text) for c, text in zip(checksums, texts, strict=True)],
+        scopes=[entry.key.scope for entry in entries],
+        paths=[
+            "\n".join(c.path for c in citations(f"{entry.source}\n{entry.apply_when}") if c.path)
+            for entry in entries
+        ],
+        lines=[entry.line for entry in entries],
+        bounds=list(accumulate(sizes, initial=len(document.preamble))),
+    )
+
+
+def searchable(entry: Entry) -> Text:
+    """An entry's text, without labels or dates."""
+    apart = (*RESERVED, APPLY_WHEN, SOURCE)
+    body = "\n".join(field.value for field in entry.fields if field.label not in apart)
+    when = entry.apply_when
+    if is_prose(when):
+        return Text(entry.title, "", f"{when}\n{body}", entry.source)
+    return Text(entry.title, when, body, entry.source)

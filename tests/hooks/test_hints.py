@@ -1,0 +1,158 @@
+"""How hints are paced within a conversation and across conversations."""
+
+import json
+
+import pytest
+
+from tests.support import SETTINGS, entry
+
+LOCKED = "sqlite3.OperationalError: database is locked"
+
+
+class Agent:
+    """One conversation on Claude Code. Each method gives what the agent was told."""
+
+    def __init__(self, repo, name="one"):
+        self.repo, self.name = repo, name
+
+    def send(self, event, **payload):
+        stdin = json.dumps({"session_id": self.name, "cwd": str(self.repo.root)} | payload)
+        result = self.repo.run("hook", "claude", event, stdin=stdin, env={"MEMKIT_DEBUG": "1"})
+        assert (result.code, result.err) == (0, "")
+        said = result.json["hookSpecificOutput"] if result.out else {}
+        if "permissionDecision" in said:
+            return f"{said['permissionDecision']}: {said['permissionDecisionReason']}"
+        return said.get("additionalContext", "")
+
+    def call(self, tool, **arguments):
+        return self.send("PreToolUse", tool_name=tool, tool_input=arguments)
+
+    def run(self, command):
+        return self.call("Bash", command=command)
+
+    def passed(self, command, output="", **more):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}} | more
+        return self.send("PostToolUse", **call, tool_response={"stdout": output, "stderr": ""})
+
+    def failed(self, command, output):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return self.send("PostToolUseFailure", **call, error=f"Exit code 1\n{output}")
+
+
+@pytest.fixture
+def agent(repo):
+    repo.write("src/db.py", "")
+    repo.store(
+        entry("Backups block writers", 'They get "database is locked".', "backups"),
+        entry("Volumes hold the seed data", "Restoring is slow.", "docker compose down -v"),
+        entry("The linter needs a build", "It reads the output.", "pnpm lint"),
+        *(
+            entry(f"On {word}", f"{word} twice.", word, "src/db.py")
+            for word in ("pools", "cursors")
+        ),
+        entry("On pragmas", "Set each connection's.", "pragmas", "src/db.py"),
+    )
+    return Agent(repo)
+
+
+def test_a_quoted_error_is_found_whatever_the_exit_code(agent, repo):
+    assert "Backups" in agent.passed("make test 2>&1 | tail", f"{LOCKED}\n1 failed")
+    assert "Backups" in Agent(repo, "two").passed("./sync", "retrying: database is locked")
+    assert "Backups" in Agent(repo, "three").passed("tail app.log", LOCKED)
+
+
+def test_source_code_and_memory_itself_are_not_errors(agent):
+    assert agent.passed("cat src/db.py", 'if "database is locked" in text:') == ""
+    assert agent.passed("memkit recall locked", LOCKED) == ""
+    assert agent.passed("./sync", "3 backups, 2 writers") == ""
+
+
+def test_returning_to_a_file_does_not_bring_the_next_best(agent):
+    assert agent.call("Read", file_path="src/db.py").count("(matched: src/db.py)") == 2
+    assert agent.call("Read", file_path="src/db.py") == ""
+    assert agent.call("Edit", file_path="src/db.py", old_string="a", new_string="b") == ""
+
+
+def test_only_the_lines_that_an_edit_adds_count(agent, repo):
+    old = "run('docker compose down -v')\n"
+    assert agent.call("Edit", file_path="a.py", old_string=old, new_string=f"{old}x = 1\n") == ""
+    assert agent.call("Write", file_path=str(repo.root.parent / "plan.md"), content=old) == ""
+    assert "Volumes" in agent.call("Write", file_path="a.py", content=old)
+
+
+def test_a_routine_command_rests_and_a_dangerous_one_does_not(agent, repo):
+    others = [Agent(repo, str(number)) for number in range(4)]
+    assert [bool(one.run("pnpm lint")) for one in others] == [True, True, False, False]
+    assert all(one.run("docker compose down -v") for one in others)
+
+
+def test_a_warn_rule_speaks_once_in_a_while(agent, repo):
+    repo.write(SETTINGS, "[[rules]]\nmatch = 'npm'\nmessage = 'Use pnpm.'")
+    assert [bool(agent.run("npm ci")) for _ in range(2)] == [True, False]
+    agent.send("SessionStart", source="compact")
+    assert "Use pnpm." in agent.run("npm ci")
+
+
+def test_before_holds_a_confident_match_once(agent, repo):
+    repo.write(SETTINGS, 'hints = "before"')
+    held = agent.run("docker compose down -v")
+    assert held.startswith("deny: ")
+    assert "Volumes hold the seed data" in held
+    assert agent.run("docker compose down -v") == ""
+    assert agent.run("docker compose up") == ""
+    assert agent.call("Read", file_path="src/db.py").startswith("Team memory")
+
+
+def test_a_call_is_never_held_if_the_retry_could_not_pass(agent, repo):
+    repo.write(SETTINGS, 'hints = "before"')
+    repo.write(".meowkit/local", "a file where the log would go")
+    assert agent.run("docker compose down -v").startswith("Team memory")
+
+
+def test_a_mistake_in_the_setting_is_named(repo):
+    repo.write(SETTINGS, 'hints = "early"')
+    assert '"after" or "before"' in repo.run("validate").out
+
+
+def struggle(agent, errors, command="pytest -x"):
+    for number, error in enumerate(errors):
+        agent.failed(command, f"{error}\n1 failed in 0.{number}s")
+    return agent.passed(f"{command} | tail", "9 passed")
+
+
+def test_one_nudge_after_three_like_failures_and_a_pass(agent, repo):
+    before = repo.everything()
+    assert "memkit note" in struggle(agent, ["KeyError: 'tenant'"] * 3)
+    assert struggle(agent, ["KeyError: 'other'"] * 3, "make") == ""
+    assert repo.everything() == before
+
+
+@pytest.mark.parametrize(
+    ("errors", "settings"),
+    [
+        (["KeyError: 'tenant'"] * 2, ""),
+        (["KeyError: 'a'", "TypeError: b", "OSError: c"], ""),
+        ([LOCKED] * 3, ""),
+        (["KeyError: 'tenant'"] * 3, "nudge = false"),
+    ],
+    ids=["two failures", "each different", "an entry covers it", "switched off"],
+)
+def test_no_nudge(agent, repo, errors, settings):
+    repo.write(SETTINGS, settings)
+    assert struggle(agent, errors) == ""
+
+
+def test_a_pass_starts_the_count_again_and_an_interruption_is_no_pass(agent):
+    assert [struggle(agent, ["KeyError: 'tenant'"] * 2) for _ in range(2)] == ["", ""]
+    for _ in range(3):
+        agent.failed("make", "KeyError: 'tenant'")
+    assert agent.passed("make", is_interrupt=True) == ""
+    assert "memkit note" in agent.passed("make")
+
+
+def test_an_entry_that_is_too_long_is_named(agent, repo):
+    repo.store(entry("Volumes hold the seed data", "word " * 900, "docker compose down -v"))
+    text = agent.run("docker compose down -v")
+    assert "## Volumes hold the seed data" in text
+    assert f"memkit show {repo.id_of('Volumes hold the seed data')}" in text
+    assert len(text) < 400
