@@ -60,8 +60,7 @@ def event(moment: Moment, sent: Payload, adapter: Adapter) -> Event:
         call=call,
         text=re.sub(r"^Exit code \d+", "", text).strip(),
         is_repeat=bool(payload.get("stop_hook_active")),
-        is_cut_short=moment == STOP
-        and bool(payload.get("is_interrupt" if moment == AFTER else "is_cut_short")),
+        is_cut_short=bool(payload.get("is_cut_short" if moment == STOP else "is_interrupt")),
         roots=roots,
     )
 
