@@ -136,6 +136,24 @@ def test_the_lock_of_a_dead_mewkit_holds_nobody_up(repo):
     assert repo.run("note", "gotchas", stdin=entry()).code == 0
 
 
+def test_an_empty_lock_that_mewkit_left_holds_nobody_up(repo):
+    os.utime(repo.write(".meowkit/state/locks/memory-gotchas.lock", ""), (0, 0))
+    repo.memory.note("gotchas", entry())
+    assert repo.read() == entry()
+
+
+def test_an_editor_that_never_rests_ends_in_a_refusal(repo):
+    edits = itertools.count()
+
+    def plan(draft):
+        draft.write("file", b"ours")
+        repo.write("file", f"edit {next(edits)}")
+
+    with pytest.raises(Refused, match="keeps changing"):
+        transaction.transact(Checkout(repo.root), plan)
+    assert repo.read("file").startswith("edit ")
+
+
 @posix_only
 def test_a_full_disk_leaves_the_store_as_it_was(repo):
     import resource

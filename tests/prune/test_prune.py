@@ -216,6 +216,20 @@ def test_a_terminal_asks_about_each(checkout):
     assert checkout.read() == "\n".join([kept, old[2], entry("D", source="src/store.py:3")])
 
 
+@posix_only
+def test_a_terminal_names_a_flagged_entry_and_a_task_without_showing_them(checkout):
+    checkout.store(entry("Leak", fake_token(), day=300))
+    for name in ("m-0001", "m-0002"):
+        task = f"---\ntitle: Ship\nstatus: done\nfinished: {days_ago(40)}\n---\n"
+        checkout.write(f".meowkit/tasks/{name}.md", task)
+    code, screen = checkout.on_terminal("prune", typed="r\nr\nq\n")
+    assert (code, checkout.read()) == (0, "")
+    assert f"{GOTCHAS}:1 (withheld)" in screen
+    assert "[m-0002] .meowkit/tasks/m-0002.md Ship" in screen
+    assert fake_token() not in screen
+    assert [item.id for item in checkout.memory.prune_candidates()] == ["m-0002"]
+
+
 def test_a_file_that_stays_full_is_never_passed_over_in_silence(checkout):
     checkout.write(SETTINGS, "max_lines = 9")
     checkout.store(entry("A"), entry("B"))

@@ -1,7 +1,7 @@
 import pytest
 
 from memkit import scan
-from tests.support import INJECTION, SETTINGS, entry, fake_token
+from tests.support import GOTCHAS, INJECTION, SETTINGS, entry, fake_token
 
 OLD = [entry(title, f"The story of {title}.", source=f"src/{title}.py") for title in "ABC"]
 
@@ -57,6 +57,29 @@ def test_the_api_gives_a_stand_in_for_a_flagged_entry(branch):
     found = branch.memory.review(flagged)
     assert [len(items) for items in (found.edited, found.removed, found.relevant)] == [1, 1, 1]
     assert not any(text in repr(found) for text in (INJECTION, fake_token(), fake_token(1)))
+
+
+def test_rules_lost_exceptions_and_prose_are_called_out(branch):
+    branch.write(SETTINGS, 'allow = ["0123456789abcdef"]')
+    branch.commit()
+    rule = '[[rules]]\ntool = "shell"\nmatch = "npm"\naction = "warn"\nmessage = "Use pnpm."\n'
+    branch.write(SETTINGS, rule)
+    branch.store("# Gotchas\n", *OLD)
+    branch.commit()
+    assert branch.memory.review("HEAD~").callouts == [
+        "The allow list loses 0123456789abcdef",
+        "The rules gain one: warn shell npm: Use pnpm.",
+        f"{SETTINGS} is changed",
+        f"Text outside the entries of {GOTCHAS} is changed",
+    ]
+
+
+def test_a_long_section_is_cut_to_fit_a_job_summary(branch):
+    branch.store(*OLD, *(entry(f"Lesson {n}", "It broke. " * 1000) for n in range(5)))
+    branch.commit()
+    text = branch.run("review", "--format", "markdown").out
+    assert text.endswith("\n[cut: run `memkit review` for the rest]\n```\n")
+    assert len(text) < 41_000
 
 
 def test_stored_text_cannot_leave_its_fence(branch):
