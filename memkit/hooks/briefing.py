@@ -1,13 +1,15 @@
 """What an agent is told apart from entries. It is worded as facts, not orders."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import date
 
-from memkit.base import tracking
+from memkit.base import files, tracking
 from memkit.base.checkout import MEMORY, TASKS, Checkout
 from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.settings import Settings
-from memkit.base.text import count, fenced, listed, printable
+from memkit.base.text import checksum, count, fenced, listed, printable
 from memkit.guard.screen import safe_message
 from memkit.hooks.conversation import Topic
 from memkit.learning import outcomes, skill_reader
@@ -78,10 +80,20 @@ def skill_offer(reader: Reader, name: str) -> str:
     )
 
 
-def reminder(checkout: Checkout) -> str:
-    if not checkout.in_git:
-        return ""
-    folders = [folder for folder in (MEMORY, TASKS) if Git(checkout).changed(folder)]
+def uncommitted(checkout: Checkout) -> dict[str, str]:
+    """Each file of memory or tasks that git does not have as it is, by a mark of its content."""
+    marked = {}
+    for name in Git(checkout).changed(MEMORY, TASKS) if checkout.in_git else ():
+        data = None
+        with suppress(Refused):
+            data = files.read(checkout, name)
+        marked[checksum(f"{name} {data!r}")] = name
+    return marked
+
+
+def reminder(checkout: Checkout, earlier_marks: Collection[str]) -> str:
+    names = [name for mark, name in uncommitted(checkout).items() if mark not in earlier_marks]
+    folders = [folder for folder in (MEMORY, TASKS) if any(n.startswith(folder) for n in names)]
     if not folders:
         return ""
     return (

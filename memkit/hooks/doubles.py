@@ -6,12 +6,12 @@ first to sign for an event answers it. While only one has ever signed, nothing m
 
 import os
 import time
-import zlib
 from contextlib import suppress
 
 from memkit.base import files
 from memkit.base.checkout import HOME, LOCAL, Checkout
 from memkit.base.errors import Refused
+from memkit.base.text import checksum
 from memkit.hosts.events import Event
 
 #: The same event after this long is a new one.
@@ -21,12 +21,14 @@ _SECONDS = 30
 def is_double(checkout: Checkout, event: Event, hook_file: str) -> bool:
     if not checkout.has(HOME):
         return False
-    log = f"{LOCAL}/conversations/{_digest(event.conversation)}.heard"
+    log = f"{LOCAL}/conversations/{checksum(event.conversation)}.heard"
     with suppress(OSError, Refused, ValueError):
         if {row[1] for row in _rows(checkout, log)} == {hook_file}:
             return False
         call = event.call
-        subject = _digest(ascii((event.moment, event.text, call.command, call.paths, call.written)))
+        subject = checksum(
+            ascii((event.moment, event.text, call.command, call.paths, call.written))
+        )
         ours = [subject, hook_file, f"{time.time():.3f}", str(os.getpid())]
         files.append_local(checkout, log, f"{' '.join(ours)}\n".encode())
         rows = [row for row in _rows(checkout, log) if row[0] == subject]
@@ -48,7 +50,3 @@ def _is_first(rows: list[list[str]]) -> bool:
 def _rows(checkout: Checkout, log: str) -> list[list[str]]:
     lines = (files.read(checkout, log) or b"").decode().splitlines()
     return [row for line in lines if len(row := line.split()) == 4]
-
-
-def _digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

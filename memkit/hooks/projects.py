@@ -10,15 +10,19 @@ from memkit.hosts.events import Event
 _MOST_PATHS = 20
 
 
-def of_conversation(event: Event) -> Checkout:
-    """Where the agent stands, or else the first of the host's open folders that has memory."""
-    found = (_with_memory(folder) for folder in (event.cwd, *event.roots))
-    return next(filter(None, found), None) or Checkout.find(event.cwd)
+def of(event: Event) -> tuple[Checkout, Checkout]:
+    """The conversation's own project, and the one that this event is about.
+
+    The first is where the agent stands, or one of the host's open folders. The second is the
+    first that the call touches. Only a project with memory counts, if there is one.
+    """
+    home = _first_with_memory([event.cwd, *event.roots])
+    folders = list(dict.fromkeys(map(os.path.normpath, _touched_folders(event))))[:_MOST_PATHS]
+    project = _first_with_memory(folders) or home or Checkout.find(event.cwd)
+    return home or project, project
 
 
-def of_call(event: Event) -> Checkout | None:
-    """The first project with memory that the call touches."""
-    folders = list(dict.fromkeys(_touched_folders(event)))[:_MOST_PATHS]
+def _first_with_memory(folders: list[str]) -> Checkout | None:
     return next(filter(None, map(_with_memory, folders)), None)
 
 

@@ -5,6 +5,7 @@ at that moment, and otherwise wait in the conversation's log.
 """
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -42,11 +43,13 @@ _GREETING = Topic("greeting")
 class Responder:
     """Most calls need nothing, so the store and the search load only when one does."""
 
-    def __init__(self, checkout: Checkout, adapter: Adapter, event: Event) -> None:
+    def __init__(self, checkout: Checkout, adapter: Adapter, event: Event, home: Checkout) -> None:
+        """`home` is the conversation's own project, where a call may be about another."""
         self.checkout = checkout
+        self.home = home
         self.adapter = adapter
         self.event = event
-        self.conversation = Conversation(checkout, event.conversation)
+        self.conversation = Conversation(home, event.conversation)
 
     def reply(self) -> Reply:
         moment = self.event.moment
@@ -57,13 +60,16 @@ class Responder:
         if moment == BEFORE and (lesson := self._hold()):
             return Reply(deny=lesson)
         topics = self._topics()
+        if _GREETING in topics and (moment == START or not self.conversation.values("began")):
+            self._begin()
         if moment not in self.adapter.delivers:
             self.conversation.keep_waiting(topics)
             return Reply()
         return Reply(context=self._in_words([*topics, *self.conversation.take_waiting()]))
 
     def _verdict(self) -> Reply:
-        for rule in policy.matching_rules(self._settings.rules, self.event.call):
+        at_home = () if self.home == self.checkout else _settings_of(self.home).rules
+        for rule in policy.matching_rules((*self._settings.rules, *at_home), self.event.call):
             if rule.action == "deny":
                 return Reply(deny=self._said(rule))
         verdict = policy.verdict(self.event.call, self._commands, self.event.cwd)
@@ -75,12 +81,20 @@ class Responder:
         is_wanted = self._settings.hints == "before" and self._is_worth_a_search(self._call)
         return self._hinter.hold(self._call) if is_wanted and self._call.kind != "read" else ""
 
+    def _begin(self) -> None:
+        """What is uncommitted already is not this conversation's work."""
+        from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
+
+        with suppress(Refused):
+            self.conversation.add("began", *briefing.uncommitted(self.checkout))
+
     def _reminder(self) -> str:
-        if self.event.is_repeat or self.conversation.values("reminded"):
+        if self.event.is_repeat or self.event.is_cut_short or self.conversation.values("reminded"):
             return ""
         from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
 
-        if cause := briefing.reminder(self.checkout):
+        earlier = [mark for marks in self.conversation.values("began") for mark in marks]
+        if cause := briefing.reminder(self.checkout, earlier):
             self.conversation.add("reminded")
             return f"{_REMINDER} {cause}"
         return ""
@@ -186,14 +200,18 @@ class Responder:
 
     @cached_property
     def _settings(self) -> Settings:
-        try:
-            data = files.read(self.checkout, SETTINGS) or b""
-            # Most settings say nothing to hooks, and looking is quicker than parsing.
-            text = data.replace(b"\0", b"")
-            matters = any(key in text for key in (b"rules", b"hints", b"nudge"))
-            return settings.usable(data) if matters else Settings()
-        except Refused:
-            return Settings()
+        return _settings_of(self.checkout)
+
+
+def _settings_of(checkout: Checkout) -> Settings:
+    try:
+        data = files.read(checkout, SETTINGS) or b""
+        # Most settings say nothing to hooks, and looking is quicker than parsing.
+        text = data.replace(b"\0", b"")
+        matters = any(key in text for key in (b"rules", b"hints", b"nudge"))
+        return settings.usable(data) if matters else Settings()
+    except Refused:
+        return Settings()
 
 
 def _name_of(rule: CallRule) -> str:

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from memkit import hosts
 from memkit.base import files
-from memkit.hooks import doubles, projects
+from memkit.hooks import doubles, projects, subagents
 from memkit.hooks.respond import Responder
 from memkit.hosts import payloads
 from memkit.hosts.adapters import Adapter, Answer, Payload
@@ -44,12 +44,13 @@ def run() -> None:
 def _answer(host: Host, name: str, payload: Payload, *, is_plugin: bool) -> Answer:
     sender, adapter = _sender(host, payload)
     event = payloads.event(host.events[name], payload, adapter)
-    home = projects.of_conversation(event)
+    home, project = projects.of(event)
     has_its_own = sender is not host and b"memkit" in (files.read(home, sender.hooks_file) or b"")
     hook_file = f"{host.name}-plugin" if is_plugin else host.name
-    if has_its_own or event.is_cut_short or doubles.is_double(home, event, hook_file):
+    if has_its_own or doubles.is_double(home, event, hook_file):
         return adapter.answer(name, Reply())
-    return adapter.answer(name, Responder(projects.of_call(event) or home, adapter, event).reply())
+    event = subagents.attributed(home, adapter, event)
+    return adapter.answer(name, Responder(project, adapter, event, home).reply())
 
 
 def _sender(host: Host, payload: Payload) -> tuple[Host, Adapter]:

@@ -22,6 +22,8 @@ class Adapter(NamedTuple):
     can_ask: bool = False
     #: It has no tool to read a file, so `cat` and `sed` are its reads.
     reads_by_shell: bool = False
+    #: The tool that runs a subagent, if a subagent's calls come as if they were its parent's.
+    delegates_by: str = ""
 
     @property
     def looks_at_calls(self) -> tuple[Moment, ...]:

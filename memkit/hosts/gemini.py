@@ -73,6 +73,7 @@ HOST = Host(
         answer=_answer,
         translate=_translate,
         tools={"run_shell_command": SHELL, "read_many_files": READ, "replace": EDIT},
+        delegates_by="invoke_agent",
     ),
     needs=("start Gemini in the repository's root; it runs hooks only in a folder that you trust",),
     project_signs=(".gemini", "GEMINI.md"),

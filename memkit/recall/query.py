@@ -115,10 +115,9 @@ def _fused(
     try:
         from memkit.search import semantic
     except ImportError as error:
-        raise Refused(
-            'semantic recall needs the `semantic` extra: run pip install ".[semantic]"'
-            " in a clone of memkit"
-        ) from error
+        from memkit.base import extras  # noqa: PLC0415 - It loads the installer's records.
+
+        raise Refused(f"semantic recall {extras.needed('semantic')}") from error
     entries = map(catalog.entry, range(len(catalog)))
     texts = [f"{entry.title}. {entry.why}. {entry.apply_when}" for entry in entries]
     model = reader.settings.semantic_model

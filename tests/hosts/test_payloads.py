@@ -7,7 +7,7 @@ import pytest
 from memkit import hosts
 from memkit.hosts import payloads
 from memkit.hosts.events import AFTER, EDIT, FAILED, OTHER, READ, SHELL
-from tests.support import GOTCHAS
+from tests.support import GOTCHAS, entry
 
 ASKED = "why does the sqlite VACUUM fail?"
 VS_CODE = {"timestamp": "2026-01-01T00:00:00Z", "transcript_path": "t", "session_id": "one"}
@@ -164,3 +164,34 @@ def test_only_a_turn_that_ends_well_gets_the_reminder(hook, repo, name, event, e
 def test_an_agent_cannot_grant_itself_the_permission(hook):
     call = {"tool_name": "Bash", "tool_input": {"command": "memkit setup claude --allow-recall"}}
     assert hook("claude", "PreToolUse", call)["hookSpecificOutput"]["permissionDecision"] == "ask"
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "stop"),
+    [("claude", "SessionStart", "Stop"), ("agy", "PreInvocation", "Stop")],
+)
+def test_changes_from_before_the_conversation_bring_no_reminder(hook, repo, name, start, stop):
+    repo.memory.note("gotchas", entry("Pin the compiler"))
+    hook(name, start, {})
+    assert hook(name, stop, {}) is None
+    repo.memory.note("gotchas", entry("Warm the cache"))
+    hook("claude", "SessionStart", {"source": "compact"})
+    assert "uncommitted" in str(hook(name, stop, {}))
+
+
+def test_an_interrupted_command_is_neither_a_failure_nor_a_success():
+    event = read("claude", "PostToolUseFailure", {"tool_name": "Bash", "is_interrupt": True})
+    assert (event.moment, event.is_cut_short) == (AFTER, True)
+
+
+def test_the_calls_of_geminis_subagent_do_not_use_up_its_parents_hint(hook):
+    delegate = {"tool_name": "invoke_agent", "tool_input": {}}
+    look = {"tool_name": "read_file", "tool_input": {"file_path": "src/db.py"}}
+    hook("gemini", "BeforeTool", delegate)
+    subagents = str(hook("gemini", "AfterTool", look))
+    assert ("1 gotcha" in subagents, "VACUUM" in subagents) == (True, True)
+    hook("gemini", "AfterTool", delegate)
+    assert "VACUUM" in str(hook("gemini", "AfterTool", look))
+    hook("gemini", "BeforeTool", delegate)
+    hook("gemini", "BeforeAgent", {"prompt": "never mind that"})
+    assert hook("gemini", "AfterTool", look) is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import GOTCHAS, Repo, entry
+from tests.support import GOTCHAS, SETTINGS, Repo, entry
 
 
 @pytest.fixture
@@ -55,3 +55,12 @@ def test_recall_and_note_in_a_submodule_point_to_the_outer_memory(repo, submodul
     assert pointer in submodule.run("recall", "vacuum").err
     assert pointer in submodule.run("note", "gotchas", stdin=entry()).err
     assert pointer not in submodule.run("recall", "vacuum").err
+
+
+def test_a_call_in_another_project_keeps_the_conversations_rules_and_log(hook, repo):
+    repo.git("worktree", "add", "-q", "topic")
+    repo.write(SETTINGS, '[[rules]]\nmatch = "npm"\naction = "deny"\nmessage = "Use pnpm."\n')
+    call = {"tool_name": "Bash", "tool_input": {"command": "cd topic && npm install"}}
+    assert "Use pnpm." in str(hook("claude", "PreToolUse", call))
+    assert "VACUUM" in str(hook("claude", "PreToolUse", reading("src/db.py")))
+    assert hook("claude", "PreToolUse", reading("topic/src/db.py")) is None

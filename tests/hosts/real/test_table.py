@@ -50,7 +50,7 @@ def working(scene, host):
         "Piped failure": arrival(main, lesson("failure")) == 4,
         "Denial": is_denied and "vandalised" not in scene.repo.read(),
         "MCP": arrival(main, lesson("search")) == 7,
-        "Subagent's greeting": arrival(sub, GREETING) == 0,
+        "Subagent's greeting": {0: True, 1: "Late"}.get(arrival(sub, GREETING), False),
         "Subagent's hint": arrival(sub, lesson("read")) == 1,
         "Reminder": is_reminded and "reported a problem" not in screen,
     }
@@ -143,7 +143,8 @@ def documented(row, host):
 @pytest.mark.parametrize("row", ROWS)
 @pytest.mark.parametrize("host", CLIENTS)
 def test_the_host_does_what_the_manual_says(measured, host, row):
-    assert measured(ROWS[row], host)[row] == documented(row, host).startswith("Yes")
+    found = measured(ROWS[row], host)[row]
+    assert {True: "Yes", False: "No"}.get(found, found) == documented(row, host)
 
 
 @pytest.mark.parametrize("flags", [[], ["--allow-recall"]])
@@ -166,4 +167,4 @@ def test_the_plugin_tells_the_person_once_that_the_program_is_missing(tmp_path):
 
 
 def test_copilot_works_with_only_claudes_hooks(tmp_path):
-    assert all(working(Scene.make(tmp_path, "copilot"), "claude").values())
+    assert set(working(Scene.make(tmp_path, "copilot"), "claude").values()) == {True}
