@@ -8,6 +8,7 @@ from memkit.base.errors import Refused
 
 HOME = ".meowkit"
 MEMORY = f"{HOME}/memory"
+SHARED = f"{HOME}/shared"
 SKILLS = f"{HOME}/skills"
 OUTCOMES = f"{HOME}/outcomes"
 TASKS = f"{HOME}/tasks"

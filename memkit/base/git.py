@@ -180,10 +180,14 @@ class Git:
 
     # Files
 
-    def ignored(self, names: Iterable[str]) -> set[str]:
-        """Those of `names` that git would not commit. A tracked file is never ignored."""
+    def ignored(self, names: Iterable[str], *, by_rules_alone: bool = False) -> set[str]:
+        """Those of `names` that git would not commit. A tracked file is never ignored.
+
+        `by_rules_alone` counts tracked files too, which spares git the reading of its index.
+        """
+        options = ("-z", "--stdin", *(["--no-index"] if by_rules_alone else []))
         stdin = b"\0".join(f"./{name}".encode(errors="surrogateescape") for name in names)
-        found = self._items("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))
+        found = self._items("check-ignore", *options, stdin=stdin, ok=(0, 1))
         return {name.removeprefix("./") for name in found}
 
     def attribute(self, attribute: str, name: str) -> str:

@@ -14,6 +14,7 @@ from memkit.guard.screen import safe_message
 from memkit.hooks.conversation import Topic
 from memkit.learning import outcomes, skill_reader
 from memkit.learning.offers import for_problem
+from memkit.ledger.entry import KINDS
 from memkit.search.query import literal
 from memkit.store import usage
 from memkit.store.reader import Reader
@@ -55,7 +56,7 @@ def _on_tasks(checkout: Checkout) -> str:
 
 
 def _on_memory(reader: Reader) -> str:
-    counts = {kind: size.entries for kind, size in reader.sizes.items()}
+    counts = {kind: sum(s.entries for s in reader.sizes if s.kind == kind) for kind in KINDS}
     if not any(counts.values()):
         return ""
     held = listed([count(number, kind.removesuffix("s")) for kind, number in counts.items()])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from memkit.base.errors import Refused
+from memkit.base.layout import ROOT_NAME, store_name
 from memkit.base.text import digest, lines, newline_of, one_line
 
 KINDS = ("decisions", "gotchas")
@@ -50,6 +51,7 @@ class UnplacedJson(TypedDict):
 class EntryJson(UnplacedJson):
     file: str
     line: int
+    store: str
 
 
 class Entry(NamedTuple):
@@ -71,7 +73,13 @@ class Entry(NamedTuple):
 
     @property
     def id(self) -> str:
-        return self.withheld_id or digest("\n".join(self.key))[:8]
+        parts = self.key if self.store == ROOT_NAME else (self.store, *self.key)
+        return self.withheld_id or digest("\n".join(parts))[:8]
+
+    @property
+    def store(self) -> str:
+        """`.` for the root, a package's folder, or `shared/NAME`."""
+        return store_name(self.file)
 
     @property
     def key(self) -> Key:
@@ -135,7 +143,7 @@ class Entry(NamedTuple):
     def as_json(self) -> EntryJson:
         keys = ("id", "kind", "title", "date", "why", "apply_when", "source", "file", "line")
         optional = (key for key in ("scope", "verified", "reviewed", "other") if getattr(self, key))
-        return cast(EntryJson, {key: getattr(self, key) for key in (*keys, *optional)})
+        return cast(EntryJson, {key: getattr(self, key) for key in (*keys, "store", *optional)})
 
 
 class Document(NamedTuple):

@@ -59,7 +59,7 @@ def stats(checkout: Checkout) -> StatsJson:
     return {
         "files": [
             {"file": size.file, "entries": size.entries, "lines": size.lines, "max_lines": cap}
-            for size in reader.sizes.values()
+            for size in reader.sizes
         ],
         "entries": sorted(entries, key=lambda item: -item["shown"]),
         "skills": sorted(skills, key=lambda item: -item["shown"]),

@@ -22,6 +22,7 @@ from memkit.ledger.triggers import is_prose
 from memkit.search import corpus, words
 from memkit.search.corpus import Text
 from memkit.store import faults
+from memkit.store.stores import Store
 
 _FOLDER = f"{LOCAL}/index"
 #: Raise the number with any change to what an index holds.
@@ -53,6 +54,7 @@ class MemoryFile:
         self._checkout = checkout
         self.name = name
         self.text = text
+        self.store = Store.of(name)
 
     @cached_property
     def document(self) -> Document:

@@ -1,10 +1,15 @@
 """A store is a folder with the two memory files. A checkout may see several."""
 
+import os
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from memkit.base import files
-from memkit.base.checkout import MEMORY, Checkout
-from memkit.base.errors import Refused, Unreadable
+from memkit.base import files, layout
+from memkit.base.checkout import HOME, MEMORY, SHARED, Checkout
+from memkit.base.errors import GitFailed, Refused, Unreadable
+from memkit.base.git import Git
 from memkit.base.text import decode_loosely, decode_stored
 from memkit.base.transaction import Draft
 from memkit.ledger.entry import KINDS, Document, Entry
@@ -25,9 +30,29 @@ class Contents(NamedTuple):
 
 class Store(NamedTuple):
     folder: str
-    #: Where it was copied from. Empty for a store that this repository writes.
-    origin: str = ""
-    read_only: bool = False
+
+    @classmethod
+    def of(cls, file: str) -> "Store":
+        """The store that holds a file, such as an entry's."""
+        return cls(layout.store_folder(file) or MEMORY)
+
+    @classmethod
+    def at(cls, package: str) -> "Store":
+        """The store of a folder, whether or not it exists. "" is the root."""
+        return cls(posixpath.join(package, MEMORY))
+
+    @property
+    def name(self) -> str:
+        return layout.store_name(self.folder)
+
+    @property
+    def package(self) -> str | None:
+        """The folder that it speaks for: "" for the root, and None for a shared store."""
+        return layout.package_of(self.folder)
+
+    @property
+    def read_only(self) -> bool:
+        return self.package is None
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -63,8 +88,78 @@ class Store(NamedTuple):
 
     def save(self, draft: Draft, document: Document) -> None:
         if self.read_only:
-            raise Refused(f"{self.folder} is a read-only copy; make the change in {self.origin}")
+            raise Refused(f"{self.name} is a read-only copy; make the change where it comes from")
         draft.write(document.file, document.text.encode())
 
 
 ROOT = Store(MEMORY)
+
+
+def every(checkout: Checkout) -> list[Store]:
+    """The root's store, the packages' by name, then the shared ones. It lists the repository."""
+    return [ROOT, *packages(checkout), *shared(checkout)]
+
+
+def packages(checkout: Checkout) -> list[Store]:
+    """Those that git has or would add, and that are in the working tree."""
+    names: list[str] = []
+    with suppress(GitFailed):
+        if checkout.in_git:
+            names = Git(checkout).ending_in([f"{MEMORY}/*"])
+    folders = {folder for name in names if (folder := layout.store_folder(name))}
+    found = (Store(folder) for folder in sorted(folders) if checkout.has(folder))
+    return [store for store in found if store.package]
+
+
+def shared(checkout: Checkout) -> list[Store]:
+    folders = (f"{SHARED}/{name}" for name in files.names_in(checkout, SHARED))
+    return [Store(folder) for folder in folders if checkout.path(folder).is_dir()]
+
+
+def above(checkout: Checkout, name: str) -> list[Store]:
+    """The stores of a file or folder and of the folders around it: nearest first, the root last.
+
+    It does not list the repository. Shared stores are above nothing.
+    """
+    near = [Store.at(folder) for folder in folders_down_to(checkout, name)]
+    near = [store for store in reversed(near) if checkout.has(store.folder)]
+    try:
+        return [*not_ignored(checkout, near), ROOT]
+    except GitFailed:
+        return [ROOT]
+
+
+def folders_down_to(checkout: Checkout, name: str) -> Iterator[str]:
+    """Those on the way to `name` that may have a store. A submodule or a symlink ends the way."""
+    folder = ""
+    for piece in name.split("/") if checkout.in_git else ():
+        folder = posixpath.join(folder, piece)
+        is_foreign = checkout.has(f"{folder}/.git") or os.path.islink(checkout.path(folder))
+        if piece in ("", ".", "..", ".git", HOME) or is_foreign:
+            return
+        yield folder
+
+
+def not_ignored(checkout: Checkout, candidates: list[Store]) -> list[Store]:
+    """Those of which git would list a file."""
+    git = Git(checkout)
+    names = [file for store in candidates for file in store.files]
+    ignored = git.ignored(names, by_rules_alone=True) if names else set()
+    ignored = git.ignored(ignored) if ignored else ignored
+    return [store for store in candidates if not ignored.issuperset(store.files)]
+
+
+def path_meant(checkout: Checkout, store: Store, cited: str) -> str | None:
+    """The checkout's name for a file, folder or glob that an entry of `store` cites.
+
+    It is read from the store's package, unless more of it exists from the root.
+    A shared entry cites another repository, so it means nothing here.
+    """
+    if not store.package:
+        return None if store.read_only else cited
+    part = cited
+    while part and not checkout.has(f"{store.package}/{part}"):
+        if checkout.has(part):
+            return cited
+        part = part.rpartition("/")[0]
+    return f"{store.package}/{cited}"

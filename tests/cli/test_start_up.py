@@ -24,9 +24,9 @@ def heavy_imports(repo, *arguments, stdin=""):
 @pytest.mark.parametrize(
     ("arguments", "stdin", "allowed"),
     [
-        (["recall", "vacum"], "", set()),
-        (["recall", "trnsactoin"], "", {"rapidfuzz"}),
-        (["list"], "", set()),
+        (["recall", "vacum"], "", {"subprocess"}),
+        (["recall", "trnsactoin"], "", {"rapidfuzz", "subprocess"}),
+        (["list"], "", {"subprocess"}),
         (["validate", "--memory"], "", {"subprocess"}),
         (["note", "gotchas"], entry("New"), {"filelock", "rapidfuzz", "subprocess"}),
     ],
@@ -44,6 +44,7 @@ def test_detect_secrets_loads_only_for_suspect_text(repo):
 @pytest.mark.parametrize(
     ("event", "payload"), [("UserPromptSubmit", '{"prompt": "vacuum"}'), ("PreToolUse", "{}")]
 )
-def test_a_hook_loads_none(repo, event, payload):
+def test_a_hook_loads_only_what_lists_the_stores(repo, event, payload):
     repo.store(entry())
-    assert heavy_imports(repo, "hook", "claude", event, stdin=payload) == set()
+    allowed = {"subprocess"} if event == "UserPromptSubmit" else set()
+    assert heavy_imports(repo, "hook", "claude", event, stdin=payload) == allowed
