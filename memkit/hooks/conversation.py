@@ -21,6 +21,7 @@ Fact = Literal[
     "prompt",
     "compacted",
     "shown",
+    "hinted",
     "waiting",
     "delivered",
     "began",
@@ -83,6 +84,11 @@ class Conversation:
             if row.fact == "shown":
                 shown |= dict.fromkeys(row.values, row.process)
         return shown
+
+    def hints_lately(self) -> int:
+        """Since the last prompt, and no more than three."""
+        turn = takewhile(lambda row: row.fact not in ("prompt", "compacted"), reversed(self.rows))
+        return min(sum(row.fact == "hinted" for row in turn), 3)
 
     def unseen(self, names: Sequence[str]) -> list[str]:
         recent = self._recent()

@@ -15,6 +15,8 @@ from memkit.store import breadth, usage
 from memkit.store.reader import DATA_LABEL, Found, Reader
 
 _MOST_ENTRIES, _MOST_TOKENS = 3, 500
+#: How much more evidence a hint needs in a file that has had one, and for each hint of this turn.
+_ON_RETURN, _FOR_EACH_HINT = 4.0, 2.5
 #: A command that has brought the same entry this often in so many days is routine.
 _ROUTINE_TIMES, _ROUTINE_DAYS = 2, 7
 _HELD = (
@@ -32,11 +34,14 @@ class Hinter:
 
     def topics(self, situation: Situation, bar: float = hints.BAR) -> list[Topic]:
         """The best entries, or none if they were shown lately: never the next best."""
-        new_paths = (name for name in situation.paths if self._conversation.unseen([_mark(name)]))
-        situation = situation._replace(paths=tuple(new_paths))
+        new = tuple(name for name in situation.paths if self._conversation.unseen([_mark(name)]))
+        caution = _ON_RETURN * (new != situation.paths)
+        caution += 0 if situation.is_output else _FOR_EACH_HINT * self._conversation.hints_lately()
+        situation = situation._replace(paths=new)
         if situation.is_empty:
             return []
-        found = {f.entry.id: f for f in hints.matches(self.reader, situation, self._is_broad)}
+        matches = hints.matches(self.reader, situation, self._is_broad, caution)
+        found = {match.entry.id: match for match in matches}
         self.matched |= found
         passing = [name for name in found if found[name].score >= bar]
         if passing:
@@ -59,6 +64,7 @@ class Hinter:
         if not (hits := [hit for hit in hits if hit.entry.id in ours]):
             return ""
         usage.record(self.reader.checkout, ours)
+        self._conversation.add("hinted")
         if tokens(_fenced(hits)) <= _MOST_TOKENS:
             return _fenced(hits)
         title = fenced(hits[0].as_heading(), "memkit")

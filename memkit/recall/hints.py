@@ -71,28 +71,36 @@ WEIGHTS: dict[Kind, Weights] = {
 }
 #: The scores at which an entry is shown, and at which it may hold a call.
 BAR, SURE = 0.0, 2.0
+#: A whole new file shares words with many entries by chance, and few labelled texts are that long.
+_BULK, _LONGEST_FITTED = 6, 3.0
 
 
 def matches(
-    reader: Reader, situation: Situation, is_broad: Callable[[str], bool] | None = None
+    reader: Reader,
+    situation: Situation,
+    is_broad: Callable[[str], bool] | None = None,
+    caution: float = 0,
 ) -> Matches:
+    """`caution` comes off each weighed score."""
     is_broad = is_broad or partial(breadth.is_broad, reader.checkout)
+    weights = WEIGHTS.get(situation.kind, WEIGHTS["failure"])
+    weights = weights._replace(start=weights.start - caution)
 
     def ranked(catalog: Catalog) -> list[Match]:
         cases = {case.at: case for case in Evidence(catalog, situation, is_broad).cases()}
-        scores = {at: score(situation.kind, case.clues) for at, case in cases.items()}
+        scores = {at: score(situation.kind, case.clues, weights) for at, case in cases.items()}
         return [Match(at, scores[at], 1, cases[at].terms, cases[at].reason) for at in best(scores)]
 
     return reader.matching(ranked)
 
 
-def score(kind: Kind, clues: Clues, weights: Mapping[Kind, Weights] = WEIGHTS) -> float:
+def score(kind: Kind, clues: Clues, weights: Weights) -> float:
     """The weights decide, but what an author has spelled out is enough whatever they say."""
     if kind == "read":
-        return BAR + 1 if clues.file >= 1 / places.FEW else -math.inf
+        return BAR + 1 + clues.file if clues.file >= 1 / places.FEW else -math.inf
     if kind == "output" and clues.quote < QUOTED:
         return -math.inf
-    weighed = weights["failure" if kind == "output" else kind].score(clues)
+    weighed = weights.score(clues) - _BULK * max(clues.unexplained - _LONGEST_FITTED, 0)
     floor = -math.inf
     if clues.quote >= QUOTED or (clues.trigger >= 1 and kind != "prompt"):
         floor = SURE

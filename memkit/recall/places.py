@@ -41,9 +41,8 @@ class Places:
         if at in self._files or at not in self._folders:
             return self._files.get(at, Place())
         # In Source or in a sentence, a folder says where a lesson came from, not where it applies.
-        items = (
-            item for item in triggers(self._catalog.entry(at).apply_when) if item.count(" ") < 3
-        )
+        when = self._catalog.entry(at).apply_when
+        items = (item for item in triggers(when) if item.count(" ") < 3)
         meant = {cited.path for item in items for cited in citations(item)}
         for path in self._folders[at]:
             if path in meant and not self._is_broad(path):
@@ -60,6 +59,6 @@ class Places:
                 elif self._catalog.covers(at, path, name):
                     self._folders.setdefault(at, []).append(path)
         for at, path in citing.items():
-            focus = min(_MOST_FILES / len(self._catalog.paths(at)), 1)
+            focus = min(_MOST_FILES / len(self._catalog.paths(at)), 1) ** 2
             place = Place(file=focus / len(citing), cited=path)
             self._files[at] = max(place, self._files.get(at, place))

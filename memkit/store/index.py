@@ -26,7 +26,7 @@ from memkit.store.stores import Store
 
 _FOLDER = f"{LOCAL}/index"
 #: Raise the number with any change to what an index holds.
-_MADE_BY = f"memkit {__version__}, index 1, stemmer {words.STEMMER_VERSION}"
+_MADE_BY = f"memkit {__version__}, index 2, stemmer {words.STEMMER_VERSION}"
 
 
 class Index(NamedTuple):
@@ -103,13 +103,18 @@ def _index(document: Document, known: dict[str, str]) -> Index:
         checksums=checksums,
         rows=[known.get(c) or corpus.row(text) for c, text in zip(checksums, texts, strict=True)],
         scopes=[entry.key.scope for entry in entries],
-        paths=[
-            "\n".join(c.path for c in citations(f"{entry.source}\n{entry.apply_when}") if c.path)
-            for entry in entries
-        ],
+        paths=["\n".join(_paths(entry)) for entry in entries],
         lines=[entry.line for entry in entries],
         bounds=list(accumulate(sizes, initial=len(document.preamble))),
     )
+
+
+def _paths(entry: Entry) -> list[str]:
+    """In a long description, only a file with its folder is more than a passing mention."""
+    when = [c for c in citations(entry.apply_when) if c.path]
+    if is_prose(entry.apply_when):
+        when = [c for c in when if c.is_plainly_a_path and c.is_plainly_a_file]
+    return list(dict.fromkeys(c.path for c in (*citations(entry.source), *when) if c.path))
 
 
 def searchable(entry: Entry) -> Text:

@@ -84,9 +84,7 @@ def main(folders):
         for store in {event["store"] for event, _ in own}:
             weights = fit(kind, [sample for sample in own if sample[0]["store"] != store])
             for event, found in (sample for sample in own if sample[0]["store"] == store):
-                scores = {
-                    name: hints.score(kind, clues, {kind: weights}) for name, clues in found.items()
-                }
+                scores = {name: hints.score(kind, clues, weights) for name, clues in found.items()}
                 shown[event["id"]] = hints.best(scores)
     events.report([(event, [], shown[event["id"]]) for event, _ in samples])
 
