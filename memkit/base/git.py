@@ -196,9 +196,10 @@ class Git:
     def tracked(self) -> list[str]:
         return self._items("ls-files", "-z")
 
-    def visible(self) -> list[str]:
-        """The tracked files, and new ones that are not ignored."""
-        return self._items("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    def visible(self, folder: str) -> list[str]:
+        """Its tracked files, and new ones that are not ignored."""
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        return self._items("ls-files", *options, "--", _literal(folder))
 
     def changed(self, *folders: str) -> list[str]:
         """Staged, unstaged and untracked paths. A rename gives both of its names."""

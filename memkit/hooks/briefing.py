@@ -24,7 +24,8 @@ from memkit.tasks.task import IN_PROGRESS
 _MOST_TASKS = 5
 
 
-def greeting(reader: Reader) -> str:
+def greeting(checkout: Checkout) -> str:
+    reader = Reader(checkout)
     parts = [_on_memory(reader), _on_tasks(reader.checkout), *_on_faults(reader.checkout)]
     return "\n".join(filter(None, parts))
 
@@ -68,12 +69,13 @@ def _on_memory(reader: Reader) -> str:
     )
 
 
-def skills_for(reader: Reader, prompt: str) -> list[Topic]:
+def skills_for(checkout: Checkout, prompt: str) -> list[Topic]:
+    reader = Reader(checkout, ())
     return [Topic("skill", offer.skill.name) for offer in for_problem(reader, literal(prompt))]
 
 
-def skill_offer(reader: Reader, name: str) -> str:
-    checkout, skill = reader.checkout, skill_reader.show(reader, name)
+def skill_offer(checkout: Checkout, name: str) -> str:
+    skill = skill_reader.show(Reader(checkout, ()), name)
     usage.record(checkout, [name])
     return (
         f"The team's skill {name} ({outcomes.health(checkout, skill)}) matches this request."

@@ -13,6 +13,7 @@ from memkit.recall.hits import Hit
 from memkit.recall.situations import Situation
 from memkit.store import breadth, usage
 from memkit.store.reader import DATA_LABEL, Found, Reader
+from memkit.store.stores import Store
 
 _MOST_ENTRIES, _MOST_TOKENS = 3, 500
 #: How much more evidence a hint needs in a file that has had one, and for each hint of this turn.
@@ -27,7 +28,7 @@ _HELD = (
 
 class Hinter:
     def __init__(self, checkout: Checkout, conversation: Conversation) -> None:
-        self.reader = Reader(checkout)
+        self._checkout = checkout
         self._conversation = conversation
         #: Whatever has matched, by id, even if the conversation had seen it.
         self.matched: dict[str, Found] = {}
@@ -37,10 +38,11 @@ class Hinter:
         new = tuple(name for name in situation.paths if self._conversation.unseen([_mark(name)]))
         caution = _ON_RETURN * (new != situation.paths)
         caution += 0 if situation.is_output else _FOR_EACH_HINT * self._conversation.hints_lately()
+        stores = hints.stores_for(self._checkout, situation)
         situation = situation._replace(paths=new)
         if situation.is_empty:
             return []
-        matches = hints.matches(self.reader, situation, self._is_broad, caution)
+        matches = hints.matches(Reader(self._checkout, stores), situation, self._is_broad, caution)
         found = {match.entry.id: match for match in matches}
         self.matched |= found
         passing = [name for name in found if found[name].score >= bar]
@@ -63,7 +65,7 @@ class Hinter:
         ours = self._conversation.claim([hit.entry.id for hit in hits], for_certain=for_certain)
         if not (hits := [hit for hit in hits if hit.entry.id in ours]):
             return ""
-        usage.record(self.reader.checkout, ours)
+        usage.record(self._checkout, ours)
         self._conversation.add("hinted")
         if tokens(_fenced(hits)) <= _MOST_TOKENS:
             return _fenced(hits)
@@ -72,19 +74,21 @@ class Hinter:
 
     def _hit(self, name: str, reason: str) -> Hit | None:
         if name in self.matched:
-            return Hit.of(self.reader.checkout, self.matched[name])
+            return Hit.of(self._checkout, self.matched[name])
         with suppress(Refused):  # It has waited in the log, and may have changed since.
-            found = Found(self.reader.show(name), 0, frozenset(), self.reader.screen.text(reason))
-            return Hit.of(self.reader.checkout, found)
+            reader = Reader(self._checkout)
+            found = Found(reader.show(name), 0, frozenset(), reader.screen.text(reason))
+            return Hit.of(self._checkout, found)
         return None
 
-    def _is_broad(self, pattern: str) -> bool:
+    def _is_broad(self, store: Store, pattern: str) -> bool:
         """Asking git takes as long as the rest of a hook, so a conversation asks once."""
+        question = checksum(f"{store.folder} {pattern}")
         for known, answer in self._conversation.values("broad"):
-            if known == checksum(pattern):
+            if known == question:
                 return answer == "yes"
-        is_broad = breadth.is_broad(self.reader.checkout, pattern)
-        self._conversation.add("broad", checksum(pattern), "yes" if is_broad else "no")
+        is_broad = breadth.is_broad(self._checkout, store, pattern)
+        self._conversation.add("broad", question, "yes" if is_broad else "no")
         return is_broad
 
     def _is_news(self, name: str, situation: Situation) -> bool:
@@ -92,7 +96,7 @@ class Hinter:
         ran = situation.commands
         if situation.kind != "command" or any(map(commands.may_destroy, ran)):
             return True
-        checkout = self.reader.checkout
+        checkout = self._checkout
         log = f"{name}-{checksum(str([(said[0], commands.action(said)) for said in ran]))}"
         days = usage.days_shown([checkout.root], log)
         if sum((date.today() - day).days < _ROUTINE_DAYS for day in days) >= _ROUTINE_TIMES:

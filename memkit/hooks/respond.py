@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memkit.base import files, settings, shell
-from memkit.base.checkout import MEMORY, SETTINGS, SKILLS, Checkout
+from memkit.base.checkout import HOME, SETTINGS, SKILLS, Checkout
 from memkit.base.errors import Refused
 from memkit.base.settings import CallRule, Settings
 from memkit.base.text import checksum, printable
@@ -79,7 +79,11 @@ class Responder:
 
     def _hold(self) -> str:
         is_wanted = self._settings.hints == "before" and self._is_worth_a_search(self._call)
-        return self._hinter.hold(self._call) if is_wanted and self._call.kind != "read" else ""
+        return (
+            self._hinter.hold(self._placed(self._call))
+            if is_wanted and self._call.kind != "read"
+            else ""
+        )
 
     def _begin(self) -> None:
         """What is uncommitted already is not this conversation's work."""
@@ -127,7 +131,7 @@ class Responder:
         if text and self.checkout.has(SKILLS):
             from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
 
-            topics += briefing.skills_for(self._hinter.reader, prompt.text)
+            topics += briefing.skills_for(self.checkout, prompt.text)
         return [*topics, *self._entries_for(prompt)]
 
     def _output_topics(self) -> list[Topic]:
@@ -141,10 +145,17 @@ class Responder:
         return topics
 
     def _entries_for(self, situation: Situation) -> list[Topic]:
-        return self._hinter.topics(situation) if self._is_worth_a_search(situation) else []
+        return (
+            self._hinter.topics(self._placed(situation))
+            if self._is_worth_a_search(situation)
+            else []
+        )
+
+    def _placed(self, situation: Situation) -> Situation:
+        return situation.at(self.checkout, os.path.abspath(self.event.cwd), self._commands)
 
     def _is_worth_a_search(self, situation: Situation) -> bool:
-        return not situation.is_empty and self.checkout.has(MEMORY)
+        return not situation.is_empty and self.checkout.has(HOME)
 
     def _in_words(self, topics: list[Topic]) -> str:
         parts = [self._greeting()] if _GREETING in topics else []
@@ -161,15 +172,17 @@ class Responder:
         from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
 
         self.conversation.forget_old_ones()
-        return briefing.greeting(self._hinter.reader)
+        return briefing.greeting(self.checkout)
 
     def _offer(self, skill: str) -> str:
         from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
 
-        return briefing.skill_offer(self._hinter.reader, skill)
+        return briefing.skill_offer(self.checkout, skill)
 
     def _said(self, rule: CallRule) -> str:
-        message = self._hinter.reader.screen.text(rule.message)[:1000]
+        from memkit.guard.screen import Screen  # noqa: PLC0415 - Few calls match a rule.
+
+        message = Screen(self._settings.allow).text(rule.message)[:1000]
         return f"memkit rule in {SETTINGS}: {printable(message)}"
 
     @cached_property

@@ -1,7 +1,7 @@
 """The evidence that an entry applies in a situation, as numbers and in a few words."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from memkit.base.text import shortened
 from memkit.ledger.entry import Entry
 from memkit.recall import commands, errors
 from memkit.recall.literal import Literal
-from memkit.recall.places import Places
+from memkit.recall.places import IsBroad, Places
 from memkit.recall.situations import Situation
 from memkit.search import words
 from memkit.search.overlap import Sample
@@ -64,9 +64,7 @@ class Case(NamedTuple):
 
 
 class Evidence:
-    def __init__(
-        self, catalog: Catalog, situation: Situation, is_broad: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, catalog: Catalog, situation: Situation, is_broad: IsBroad) -> None:
         self._catalog = catalog
         self._situation = situation
         text = situation.text

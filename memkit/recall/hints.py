@@ -1,18 +1,20 @@
 """Which entry, if any, an agent should be shown without having asked."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from memkit.base.checkout import Checkout
 from memkit.recall import places
 from memkit.recall.clues import Clues, Evidence
 from memkit.recall.literal import QUOTED
 from memkit.recall.situations import Kind, Situation
 from memkit.search.rank import Match
-from memkit.store import breadth
+from memkit.store import breadth, stores
 from memkit.store.catalog import Catalog
 from memkit.store.reader import Matches, Reader
+from memkit.store.stores import Store
 
 T = TypeVar("T")
 
@@ -73,22 +75,38 @@ WEIGHTS: dict[Kind, Weights] = {
 BAR, SURE = 0.0, 2.0
 #: A whole new file shares words with many entries by chance, and few labelled texts are that long.
 _BULK, _LONGEST_FITTED = 6, 3.0
+#: The more entries there are, the likelier it is that one fits by chance.
+_CROWD, _LARGEST_FITTED = 1.0, 120
+
+
+def stores_for(checkout: Checkout, situation: Situation) -> list[Store]:
+    """Those above the file or the working folder, or all of them at the root; then shared ones."""
+    starts = situation.paths
+    if not (starts and situation.kind in ("read", "edit")):
+        if situation.folder == ".":
+            return stores.every(checkout)
+        starts = (*starts, situation.folder)
+    above = {store for start in starts for store in stores.above(checkout, start)}
+    nearest_first = sorted(above, key=lambda store: (-store.folder.count("/"), store))
+    return [*nearest_first, *stores.shared(checkout)]
 
 
 def matches(
     reader: Reader,
     situation: Situation,
-    is_broad: Callable[[str], bool] | None = None,
+    is_broad: places.IsBroad | None = None,
     caution: float = 0,
 ) -> Matches:
     """`caution` comes off each weighed score."""
     is_broad = is_broad or partial(breadth.is_broad, reader.checkout)
     weights = WEIGHTS.get(situation.kind, WEIGHTS["failure"])
-    weights = weights._replace(start=weights.start - caution)
 
     def ranked(catalog: Catalog) -> list[Match]:
+        crowd = _CROWD * math.log(max(len(catalog) / _LARGEST_FITTED, 1))
+        wary = weights._replace(start=weights.start - caution - crowd)
         cases = {case.at: case for case in Evidence(catalog, situation, is_broad).cases()}
-        scores = {at: score(situation.kind, case.clues, weights) for at, case in cases.items()}
+        # Stores are listed nearest first and shared ones last, and that settles a tie.
+        scores = {at: score(situation.kind, cases[at].clues, wary) for at in sorted(cases)}
         return [Match(at, scores[at], 1, cases[at].terms, cases[at].reason) for at in best(scores)]
 
     return reader.matching(ranked)

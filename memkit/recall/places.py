@@ -6,6 +6,9 @@ from typing import NamedTuple
 from memkit.ledger.citations import citations
 from memkit.ledger.triggers import triggers
 from memkit.store.catalog import Catalog
+from memkit.store.stores import Store
+
+IsBroad = Callable[[Store, str], bool]
 
 #: A file that more entries cite than this does not single any of them out.
 FEW = 3
@@ -22,9 +25,7 @@ class Place(NamedTuple):
 
 
 class Places:
-    def __init__(
-        self, catalog: Catalog, names: Sequence[str], is_broad: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, catalog: Catalog, names: Sequence[str], is_broad: IsBroad) -> None:
         self._catalog = catalog
         self._is_broad = is_broad
         self._files: dict[int, Place] = {}
@@ -45,19 +46,18 @@ class Places:
         items = (item for item in triggers(when) if item.count(" ") < 3)
         meant = {cited.path for item in items for cited in citations(item)}
         for path in self._folders[at]:
-            if path in meant and not self._is_broad(path):
+            if path in meant and not self._is_broad(self._catalog.store(at), path):
                 rivals = sum(path in paths for paths in self._folders.values())
                 return Place(folder=1 / rivals, cited=path)
         return Place()
 
     def _look_for(self, name: str) -> None:
         citing = {}
-        for at in range(len(self._catalog)):
-            for path in self._catalog.paths(at):
-                if self._catalog.is_the_file(at, path, name):
-                    citing[at] = path
-                elif self._catalog.covers(at, path, name):
-                    self._folders.setdefault(at, []).append(path)
+        for at, path, is_the_file in self._catalog.citing(name):
+            if is_the_file:
+                citing[at] = path
+            else:
+                self._folders.setdefault(at, []).append(path)
         for at, path in citing.items():
             focus = min(_MOST_FILES / len(self._catalog.paths(at)), 1) ** 2
             place = Place(file=focus / len(citing), cited=path)

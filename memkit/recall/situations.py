@@ -31,6 +31,13 @@ class Situation(NamedTuple):
     paths: tuple[str, ...] = ()
     #: Each command that is to run, or that printed the text, as words.
     commands: tuple[tuple[str, ...], ...] = ()
+    #: The project's name for the working folder.
+    folder: str = "."
+
+    def at(self, checkout: Checkout, folder: str, line: Sequence[Command] = ()) -> "Situation":
+        """A command line may move: `cd api && make` runs in `api`."""
+        acting = (one.folder for one in reversed(line) if not commands.only_looks(one))
+        return self._replace(folder=checkout.name(next(acting, folder)) or ".")
 
     @property
     def is_output(self) -> bool:

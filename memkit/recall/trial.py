@@ -25,14 +25,18 @@ def trial(
     """`folder` is where the agent stands. A trial does not count as a use of an entry."""
     if question.kind or question.strict or question.changed or question.scopes or question.semantic:
         raise Refused("a hook has no kind, scope, strict, changed or semantic; leave that out")
-    situation = _situation(checkout, moment, question, folder or str(checkout.root))
-    reader = Reader(checkout)
+    folder = folder or str(checkout.root)
+    line = list(shell.commands(question.query, folder)) if moment == "command" else []
+    situation = _situation(checkout, moment, question, folder, line).at(checkout, folder, line)
+    reader = Reader(checkout, hints.stores_for(checkout, situation))
     if moment == "command" and situation.is_empty:
         reader.warn("that command only looks, so it never brings a hint")
     return select(reader, hints.matches(reader, situation), question, render)
 
 
-def _situation(checkout: Checkout, moment: str, question: Question, folder: str) -> Situation:
+def _situation(
+    checkout: Checkout, moment: str, question: Question, folder: str, line: list[shell.Command]
+) -> Situation:
     text, paths = question.query, paths_of(checkout, question)
     if paths and moment not in ("read", "edit"):
         raise Refused("only a read or an edit has a file; leave it out")
@@ -46,7 +50,7 @@ def _situation(checkout: Checkout, moment: str, question: Question, folder: str)
         case "edit":
             return situations.edit(checkout, paths, text)
         case "command":
-            return situations.command(checkout, list(shell.commands(text, folder)))
+            return situations.command(checkout, line)
         case "failure":
             return situations.output([], text, has_failed=True)
     raise Refused(f"the moment must be one of {', '.join(MOMENTS)}")

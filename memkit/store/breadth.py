@@ -6,9 +6,11 @@ from memkit.base.checkout import Checkout
 from memkit.base.errors import GitFailed
 from memkit.base.git import Git
 from memkit.ledger.citations import citations, covers
+from memkit.ledger.entry import Entry
 from memkit.ledger.triggers import triggers
 from memkit.search import words
 from memkit.search.usual import is_everyday
+from memkit.store.stores import Store, path_meant
 
 #: A folder or a glob is broad if it has more than this many files, and this share of them all.
 _SMALL_COUNT, _SMALL_SHARE = 10, 0.2
@@ -16,11 +18,12 @@ _SAMPLE = 500
 _ADVICE = "name a command, an error, a name in the code or a file; `memkit recall --as` tries it"
 
 
-def is_broad(checkout: Checkout, pattern: str) -> bool:
+def is_broad(checkout: Checkout, store: Store, pattern: str) -> bool:
+    """Among the files that the store speaks for."""
     if not pattern.strip("*/."):
         return True
     try:
-        names = Git(checkout).visible() if checkout.in_git else []
+        names = Git(checkout).visible(store.package or ".") if checkout.in_git else []
     except GitFailed:
         return True
     sample = names[:: len(names) // _SAMPLE + 1]
@@ -28,11 +31,14 @@ def is_broad(checkout: Checkout, pattern: str) -> bool:
     return share > _SMALL_SHARE and share * len(names) > _SMALL_COUNT
 
 
-def warnings(checkout: Checkout, when: str) -> Iterator[str]:
-    """For an author: what hints will pass over in an Apply when."""
+def warnings(checkout: Checkout, entry: Entry) -> Iterator[str]:
+    """For an author: what hints will pass over in Apply when."""
+    store, when = Store.of(entry.file), entry.apply_when
     for cited in citations(when):
-        is_wide = cited.is_glob or checkout.path(cited.path).is_dir()
-        if cited.path and is_wide and is_broad(checkout, cited.path):
+        is_wide = (
+            cited.is_glob or checkout.path(path_meant(checkout, store, cited.path) or "").is_dir()
+        )
+        if cited.path and is_wide and is_broad(checkout, store, cited.path):
             yield f"Apply when has {cited.written}, which is too broad to bring a hint; {_ADVICE}"
     if len(when) > 2 and all(map(_says_little, triggers(when))):
         yield f"Apply when has only everyday words, which are too broad to bring a hint; {_ADVICE}"

@@ -1,13 +1,21 @@
 """The entries of some memory files, numbered, for a ranking to choose among."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from memkit.base.checkout import Checkout
 from memkit.ledger.citations import covers
 from memkit.ledger.entry import Entry
 from memkit.search.corpus import Corpus
 from memkit.store.index import MemoryFile
+from memkit.store.stores import Store, path_meant
+
+
+class Cited(NamedTuple):
+    at: int
+    path: str
+    is_the_file: bool
 
 
 class Catalog:
@@ -29,21 +37,26 @@ class Catalog:
     def __len__(self) -> int:
         return len(self._places)
 
+    def store(self, at: int) -> Store:
+        return self._places[at][0].store
+
     def paths(self, at: int) -> list[str]:
         """What an entry cites, in Source and Apply when."""
         source, number = self._places[at]
         return source.index.paths[number].splitlines()
 
-    def is_the_file(self, at: int, path: str, name: str) -> bool:
-        """Whether a path that an entry cites means the project's file `name`."""
-        return path == name or (name.endswith(f"/{path}") and not self._starts_at_root(path))
-
-    def covers(self, at: int, path: str, name: str) -> bool:
-        return covers(path, name) and covers(path, name, from_root=self._starts_at_root(path))
-
-    def _starts_at_root(self, path: str) -> bool:
-        """Then it means that one alone: `README.md` is not `docs/README.md`."""
-        return self._checkout.has(path.partition("/")[0])
+    def citing(self, name: str) -> Iterator[Cited]:
+        """Each cited path that means the project's file `name`, or a folder or glob around it."""
+        takes_it_in = cache(lambda path: covers(path, name))
+        for at, (source, _) in enumerate(self._places):
+            for path in filter(takes_it_in, self.paths(at)):
+                meant = path_meant(self._checkout, source.store, path)
+                if meant is None or not name.startswith(start := meant.removesuffix(path)):
+                    continue
+                # What exists at the start means that alone: `README.md` is not `docs/README.md`.
+                is_anchored = self._checkout.has(start + path.partition("/")[0])
+                if covers(path, name.removeprefix(start), from_root=is_anchored):
+                    yield Cited(at, path, is_the_file=f"/{name}".endswith(f"/{path}"))
 
     def _entry(self, at: int) -> Entry:
         source, number = self._places[at]

@@ -18,6 +18,7 @@ from memkit.recall import hints
 from memkit.recall.clues import Evidence
 from memkit.store import breadth
 from memkit.store.reader import Reader
+from memkit.store.stores import ROOT
 from tests.bench import events
 
 #: A missed lesson counts for more than a needless one, and an acceptable one for a little.
@@ -36,7 +37,7 @@ def cases(root, entries, event):
         found.update((catalog.entry(case.at).title, case.clues) for case in inquiry.cases())
         return []
 
-    Reader(checkout).matching(collect)
+    Reader(checkout, [ROOT]).matching(collect)
     return {row["id"]: found[row["title"]] for row in entries if row["title"] in found}
 
 

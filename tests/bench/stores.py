@@ -11,8 +11,12 @@ def rows(path):
 
 
 def lay_out(root, entries):
-    """Each entry has a kind, title, date, why, apply_when and source."""
     subprocess.run(["git", "init", "-q", root], check=True)
+    write_store(root, entries)
+
+
+def write_store(root, entries):
+    """Each entry has a kind, title, date, why, apply_when and source."""
     (root / ".meowkit/memory").mkdir(parents=True)
     form = "## {title}  <!-- {date} -->\nWhy: {why}\nApply when: {apply_when}\nSource: {source}\n"
     for kind in ("decisions", "gotchas"):

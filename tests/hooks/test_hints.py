@@ -156,3 +156,34 @@ def test_an_entry_that_is_too_long_is_named(agent, repo):
     assert "## Volumes hold the seed data" in text
     assert f"memkit show {repo.id_of('Volumes hold the seed data')}" in text
     assert len(text) < 400
+
+
+@pytest.fixture
+def monorepo(repo):
+    for package, zone in (("web", "UTC"), ("api", "Berlin")):
+        repo.write(f"packages/{package}/src/index.ts", "")
+        lesson = entry(f"{package} tests assume {zone}", "Set TZ.", "pnpm vitest", "src/index.ts")
+        repo.store(lesson, name=f"packages/{package}/.meowkit/memory/gotchas.md")
+    shared = entry("Never mock.module", "It leaks.", "mock.module", "packages/web/src/other.ts")
+    repo.store(shared, name=".meowkit/shared/handbook/gotchas.md")
+    return repo
+
+
+def test_a_hint_comes_from_the_stores_above_the_file_or_the_working_folder(monorepo):
+    def packages(text):
+        return [name for name in ("web", "api") if f"{name} tests assume" in text]
+
+    first, second, third, fourth = (Agent(monorepo, str(number)) for number in range(4))
+    assert packages(first.call("Read", file_path="packages/api/src/index.ts")) == ["api"]
+    assert packages(second.run("cd packages/web && pnpm vitest")) == ["web"]
+    call = {"tool_name": "Bash", "tool_input": {"command": "pnpm vitest"}}
+    assert packages(third.send("PreToolUse", **call, cwd=str(monorepo.root / "packages"))) == []
+    assert sorted(packages(fourth.run("pnpm vitest"))) == ["api", "web"]
+
+
+def test_a_shared_entry_matches_text_and_no_local_path(monorepo):
+    agent = Agent(monorepo)
+    assert agent.call("Read", file_path="packages/web/src/other.ts") == ""
+    assert "Never mock" in agent.call(
+        "Write", file_path="packages/web/a.ts", content="mock.module()"
+    )
