@@ -23,6 +23,7 @@ from memkit.recall.hits import Recalled
 from memkit.recall.query import Question, recall, seen_from
 from memkit.recall.trial import trial
 from memkit.reports.stats import StatsJson, stats
+from memkit.sharing.shared_stores import SharedStores
 from memkit.store.reader import Reader
 from memkit.tasks.board import Board
 from memkit.tasks.state import State
@@ -162,6 +163,10 @@ class Memory:
     @property
     def proposals(self) -> Proposals:
         return Proposals(self._checkout)
+
+    @property
+    def shared(self) -> SharedStores:
+        return SharedStores(self._checkout)
 
     @property
     def tasks(self) -> Board:

@@ -4,7 +4,8 @@ import errno
 import os
 import signal
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -96,14 +97,74 @@ def check_failure(checkout: Checkout, command: str, seconds: float = CHECK_SECON
         except subprocess.TimeoutExpired:
             return f"timed out after {seconds:g} s"
         finally:
-            if process.returncode is None and sys.platform == "win32":
-                # By its bare name, Windows would look for it in the current folder first.
-                taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-                with suppress(OSError, subprocess.TimeoutExpired):
-                    ending = [taskkill, "/F", "/T", "/PID", str(process.pid)]
-                    subprocess.run(ending, stdin=quiet, stdout=quiet, stderr=quiet, timeout=5)
-                process.kill()  # If taskkill failed, leaving would wait for the shell to end.
-            elif process.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+            _end(process)
     return f"failed with exit code {code}" if code else ""
+
+
+def run_until(
+    checkout: Checkout,
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    stdin: bytes,
+    deadline: float,
+    watch: Callable[[bytes], None] | None,
+) -> Finished:
+    """Raises TimeoutError once `time.monotonic` passes `deadline`.
+
+    With `watch`, which is given the program's stderr as it comes, the program may use the terminal.
+    Its streams are files, since a pipe stays open for as long as any of its children lives.
+    """
+    import subprocess  # noqa: PLC0415 - most hooks and reads start no process
+    import tempfile  # noqa: PLC0415
+
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        open(os.path.join(folder, "in"), "w+b") as given,
+        open(os.path.join(folder, "out"), "w+b") as output,
+        open(os.path.join(folder, "err"), "wb") as errors,
+        open(errors.name, "rb") as written,
+    ):
+        given.write(stdin)
+        given.seek(0)
+        process = subprocess.Popen(
+            [locate(command[0]), *map(to_os, command[1:])],
+            cwd=checkout.root,
+            env={**environment, "PATH": os.pathsep.join(search_path())},
+            stdin=given,
+            stdout=output,
+            stderr=errors,
+            start_new_session=watch is None,
+        )
+        try:
+            while process.returncode is None:
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.1)
+                if watch:
+                    watch(written.read())
+        finally:
+            _end(process)
+        output.seek(0)
+        written.seek(0)
+        return Finished(process.returncode, output.read(), written.read())
+
+
+def _end(process: "Popen[bytes]") -> None:
+    """If it still runs. Its children end too, on Windows or if it leads a session."""
+    import subprocess  # noqa: PLC0415 - most hooks and reads start no process
+
+    if process.returncode is not None:
+        return
+    if sys.platform == "win32":
+        # By its bare name, Windows would look for it in the current folder first.
+        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+        quiet = subprocess.DEVNULL
+        with suppress(OSError, subprocess.TimeoutExpired):
+            ending = [taskkill, "/F", "/T", "/PID", str(process.pid)]
+            subprocess.run(ending, stdin=quiet, stdout=quiet, stderr=quiet, timeout=5)
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()

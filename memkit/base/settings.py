@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memkit.base import files
+from memkit.base import files, pins
 from memkit.base.checkout import SETTINGS, Checkout
 from memkit.base.errors import Unreadable
+from memkit.base.pins import Pin
 from memkit.base.text import decode_input, with_newlines
 
 
@@ -30,6 +31,7 @@ class Settings(NamedTuple):
     hints: str = "after"
     nudge: bool = True
     rules: tuple[CallRule, ...] = ()
+    shared: tuple[Pin, ...] = ()
     #: Keys that this version does not know. A teammate's newer memkit may, so they only warn.
     unknown: tuple[str, ...] = ()
 
@@ -46,7 +48,10 @@ class Settings(NamedTuple):
                 known[key] = _READERS[key](table[key])
             except ValueError as expected:
                 raise Unreadable(SETTINGS, f"needs {key} to be {expected}") from None
-        return cls(**known, unknown=tuple(key for key in table if key not in known))
+        unknown = [key for key in table if key not in known]
+        for pin in known.get("shared", ()):
+            unknown += (f"shared.{pin.name}.{key}" for key in pin.unknown)
+        return cls(**known, unknown=tuple(unknown))
 
 
 def _table(data: bytes) -> dict[str, Any]:
@@ -73,7 +78,12 @@ def usable(data: bytes) -> Settings:
     for item in items if isinstance(items, list) else [items]:
         with suppress(ValueError):
             rules.append(_rule(item, 0))
-    return Settings(**known)._replace(rules=tuple(rules))
+    shared: list[Pin] = []
+    tables = table.get("shared")
+    for name, item in tables.items() if isinstance(tables, dict) else ():
+        with suppress(ValueError):
+            shared += pins.read({name: item}, ())
+    return Settings(**known)._replace(rules=tuple(rules), shared=tuple(shared))
 
 
 def _positive(value: object) -> int:
@@ -143,4 +153,5 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "rules": _rules,
     "semantic": _switch,
     "semantic_model": _text,
+    "shared": lambda value: pins.read(value, _READERS),
 }

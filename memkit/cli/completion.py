@@ -6,7 +6,7 @@ from contextlib import suppress
 import click
 
 from memkit.base import files
-from memkit.base.checkout import LOCAL, SKILLS, TASKS, Checkout
+from memkit.base.checkout import LOCAL, SHARED, SKILLS, TASKS, Checkout
 from memkit.base.errors import Refused
 from memkit.store.stores import ROOT
 
@@ -27,3 +27,4 @@ entries = _offering(lambda checkout: (entry.id for entry in ROOT.read(checkout).
 skills = _offering(lambda checkout: files.names_in(checkout, SKILLS))
 tasks = _offering(lambda checkout: (n.removesuffix(".md") for n in files.names_in(checkout, TASKS)))
 proposals = _offering(lambda checkout: files.names_in(checkout, f"{LOCAL}/proposals"))
+shared = _offering(lambda checkout: files.names_in(checkout, SHARED))

@@ -156,7 +156,7 @@ def _setting_changes(then: Snapshot, now: Snapshot) -> Iterator[str]:
         for rule in (rule for rule in these if rule not in others):
             yield f"The rules {verb} one: {rule.action} {rule.tool} {rule.match}: {rule.message}"
     for key in Settings._fields:
-        if key not in ("allow", "rules") and getattr(old, key) != getattr(new, key):
+        if key not in ("allow", "rules", "shared") and getattr(old, key) != getattr(new, key):
             yield f"The setting {key} changes from {getattr(old, key)} to {getattr(new, key)}"
 
 

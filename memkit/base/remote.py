@@ -1,0 +1,140 @@
+"""Reading a commit of another repository. The project's own `.git` is left as it is."""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memkit.base import processes
+from memkit.base.checkout import Checkout, from_os
+from memkit.base.errors import GitFailed
+from memkit.base.git import Git
+from memkit.base.processes import Finished
+from memkit.base.text import one_line, shortened
+
+#: Is given a line such as "Receiving objects: 40%". It means that a person is at the terminal.
+Progress = Callable[[str], None]
+
+#: Inside a git hook, these point at the project.
+_OF_THE_PROJECT = (
+    r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
+    r"|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|NO_LAZY_FETCH)"
+)
+_UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+#: The settings by which git reaches a server and signs in.
+_ACCESS = r"^(credential|url|http|ssh|protocol)\.|^core\.(sshcommand|askpass|gitproxy)$"
+#: Nothing else that a server says is shown while git runs.
+_STEP = r"((?:Counting|Compressing|Receiving|Unpacking|Resolving) (?:objects|deltas)): +(\d+%)"
+_OTHER_HASH = "mismatched algorithms"
+
+
+class Remote(Git):
+    """A scratch repository that holds one commit, and fetches its files as they are asked for."""
+
+    def __init__(
+        self, project: Checkout, folder: Path, seconds: float, progress: Progress | None
+    ) -> None:
+        super().__init__(project, may_fetch=True)
+        self._folder = folder
+        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
+        self._progress = progress
+        self._environment = {
+            **{k: v for k, v in os.environ.items() if not re.fullmatch(_OF_THE_PROJECT, k)},
+            **({} if progress else _UNATTENDED),
+            "GIT_DIR": str(folder),
+            "LC_ALL": "C",
+        }
+
+    def run(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> Finished:
+        command = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", *arguments]
+        watch = self._watch if self._progress else None
+        try:
+            done = processes.run_until(
+                self.checkout, command, self._environment, stdin, self._deadline, watch
+            )
+        except TimeoutError:
+            raise GitFailed(f"it took more than {self._seconds:g} s; raise --timeout") from None
+        except OSError as error:
+            raise GitFailed(f"cannot run git: {error.strerror}; is it on PATH?") from error
+        if done.code not in ok:
+            raise GitFailed(
+                f"{_complaint(done.errors)}; check the URL and the ref, and that"
+                " `git ls-remote URL` works here"
+            )
+        return done
+
+    def fetch(self, url: str, ref: str, algorithm: str) -> str:
+        """The commit that `ref` names there. Its history and its files stay behind."""
+        self.run("init", "--quiet", "--bare", "--template=", f"--object-format={algorithm}")
+        self._borrow_access()
+        self.run("config", "--", "remote.memkit.url", url)
+        options = ("--progress", "--depth=1", "--filter=blob:none", "--no-tags")
+        self.run("fetch", *options, "--no-recurse-submodules", "--", "memkit", ref)
+        if commit := self.commit("FETCH_HEAD"):
+            return commit
+        raise GitFailed("that ref is not a commit; give a branch, a tag or a whole commit id")
+
+    def _borrow_access(self) -> None:
+        """Take on what only the project has: its own settings, and those of an `includeIf`."""
+        question = ("config", "-z", "--get-regexp", _ACCESS)
+        rows = Git(self.checkout).text(*question, ok=(0, 1)).split("\0")
+        for row in self.text(*question, ok=(0, 1)).split("\0"):
+            if row in rows:
+                rows.remove(row)
+        # As arguments they would show in the list of processes.
+        text = "".join(map(_as_config, filter(None, rows)))
+        with (self._folder / "config").open("ab") as config:
+            config.write(text.encode(errors="surrogateescape"))
+
+    def _watch(self, errors: bytes) -> None:
+        for step, share in re.findall(_STEP, errors.decode(errors="replace"))[-1:]:
+            if self._progress:
+                self._progress(f"{step}: {share}")
+
+
+@contextmanager
+def fetched(
+    project: Checkout, url: str, ref: str, seconds: float, progress: Progress | None
+) -> Iterator[tuple[Remote, str]]:
+    """The repository and the commit. The caller has checked that `url` and `ref` are no more."""
+    if os.path.exists(project.path(url)):
+        url = from_os(os.path.abspath(project.path(url)))
+    with tempfile.TemporaryDirectory(prefix="memkit-", ignore_cleanup_errors=True) as folder:
+        try:
+            remote = Remote(project, Path(folder, "sha1"), seconds, progress)
+            commit = remote.fetch(url, ref, "sha1")
+        except GitFailed as error:
+            if _OTHER_HASH not in str(error):
+                raise
+            remote = Remote(project, Path(folder, "sha256"), seconds, progress)
+            commit = remote.fetch(url, ref, "sha256")
+        yield remote, commit
+
+
+def _as_config(row: str) -> str:
+    """An item of `git config -z`, as a file spells it."""
+    key, has_value, value = row.partition("\n")
+    section, _, rest = key.partition(".")
+    subsection, has_subsection, name = rest.rpartition(".")
+    header = f"{section} {_quoted(subsection)}" if has_subsection else section
+    return f"[{header}]\n{name} = {_quoted(value) if has_value else 'true'}\n"
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text).replace("\n", "\\n") + '"'
+
+
+def _complaint(errors: bytes) -> str:
+    """What went wrong, up to git's first fatal line. A rewritten URL may hold a password."""
+    text = re.sub(r"://[^/\s]*@", "://", errors.decode(errors="replace"))
+    rows = []
+    for row in re.split(r"[\r\n]+", text):
+        if not re.search(rf"{_STEP}|^(warning|hint):|^remote: (Enumerating|Total)", row):
+            rows.append(row.removeprefix("fatal: "))
+        if row.startswith("fatal: "):
+            break
+    return shortened(one_line(" ".join(rows)), 400).rstrip(".") or "git failed"

@@ -1,0 +1,169 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from memkit.base.checkout import HOME
+from memkit.base.pins import DEFAULT_REF, Pin
+from memkit.base.remote import Progress
+from memkit.base.text import count
+from memkit.cli import completion, options, output
+from memkit.install import ignores
+from memkit.sharing.copying import CopiedJson, NamedJson
+from memkit.sharing.shared_stores import ChangesJson, SharedStores
+from memkit.sharing.upstream import FETCH_SECONDS
+
+_EXAMPLE = "memkit shared add handbook https://example.com/team/handbook.git"
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=FETCH_SECONDS,
+    metavar="SECONDS",
+    help=f"For each fetch ({FETCH_SECONDS}).",
+)
+
+
+@click.group("shared", epilog=options.example(_EXAMPLE))
+def command() -> None:
+    """Keep a read-only copy of another repository's store."""
+
+
+@command.command(epilog=options.example(_EXAMPLE))
+@click.argument("name")
+@click.argument("url")
+@click.option(
+    "--ref", default=DEFAULT_REF, metavar="REF", help="A branch, tag or commit to follow."
+)
+@click.option("--path", default=".", metavar="DIR", help="The store of this folder there.")
+@timeout_option
+@options.dry_run_flag
+@options.json_flag
+def add(
+    name: str, url: str, ref: str, path: str, timeout: float, dry_run: bool, as_json: bool
+) -> None:
+    """Copy a repository's store here, and pin it."""
+    with _fetching() as shared:
+        changes = shared.add(name, url, ref=ref, path=path, timeout=timeout, dry_run=dry_run)
+    for formatter, fix in ignores.formatters(options.checkout()):
+        if fix:
+            changes["warnings"] += [f"{formatter} can change the copy, and fail `validate`: {fix}"]
+    _show(changes, as_json)
+
+
+@command.command(epilog=options.example("memkit shared update", "memkit shared update --check"))
+@click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=completion.shared)
+@click.option("--ref", metavar="REF", help="Follow this branch, tag or commit from now on.")
+@click.option("--check", is_flag=True, help="Change nothing, and exit 1 if something is newer.")
+@timeout_option
+@options.dry_run_flag
+@options.json_flag
+def update(
+    names: tuple[str, ...],
+    ref: str | None,
+    check: bool,
+    timeout: float,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Bring the copies up to date, and say what changed."""
+    with _fetching() as shared:
+        changes = shared.update(names, ref=ref, timeout=timeout, dry_run=dry_run or check)
+    _show(changes, as_json)
+    output.exit_unless(not (check and changes["changed"]))
+
+
+@command.command("list", epilog=options.example("memkit shared list"))
+@options.json_flag
+def list_them(as_json: bool) -> None:
+    """List the shared stores, without the network."""
+    found = SharedStores(options.checkout()).list()
+    output.warnings(found["warnings"])
+    if as_json:
+        output.as_json(found)
+        return
+    if not found["stores"]:
+        output.message("no shared stores; `memkit shared add` adds one")
+    for item in found["stores"]:
+        origin = Pin(item["name"], item["url"], path=item["path"], commit=item["commit"]).origin
+        size = count(item["entries"], "entry", "entries")
+        output.result(f"{item['name']}  {size}  {origin}, following {item['ref']}")
+        for entry in item["set_aside"]:
+            output.result(f"  set aside  {entry['id']}  {entry['title']}")
+
+
+@command.command(epilog=options.example("memkit shared remove handbook"))
+@click.argument("name", shell_complete=completion.shared)
+@options.dry_run_flag
+@options.json_flag
+def remove(name: str, dry_run: bool, as_json: bool) -> None:
+    """Delete a copy and its pin."""
+    _show(SharedStores(options.checkout()).remove(name, dry_run=dry_run), as_json)
+
+
+@command.command("set-aside", epilog=options.example("memkit shared set-aside 3f2a"))
+@click.argument(
+    "names", metavar="ID...", nargs=-1, required=True, shell_complete=completion.entries
+)
+@click.option("--undo", is_flag=True, help="Have them back.")
+@options.dry_run_flag
+@options.json_flag
+def set_aside(names: tuple[str, ...], undo: bool, dry_run: bool, as_json: bool) -> None:
+    """Do without some shared entries in this repository."""
+    result = SharedStores(options.checkout()).set_aside(names, undo=undo, dry_run=dry_run)
+    output.warnings(result["warnings"])
+    if as_json:
+        output.as_json(result)
+        return
+    action = ("would be " if dry_run else "") + ("brought back" if undo else "set aside")
+    for entry in result["entries"]:
+        output.result(f"{action}  {entry['id']}  {entry['title']}")
+
+
+@contextmanager
+def _fetching() -> Iterator[SharedStores]:
+    """On a terminal, git's progress takes one line, which is cleared afterwards."""
+    is_attended = options.on_terminal() and sys.stderr.isatty()
+
+    def progress(text: str) -> None:
+        if is_attended:
+            click.echo(f"\r{text:32}\r", nl=False, err=True)
+
+    def watch(pin: Pin) -> Progress | None:
+        progress("")
+        output.message(f"fetching {pin.name} from {pin.url}")
+        return progress if is_attended else None
+
+    try:
+        yield SharedStores(options.checkout(), options.path("."), watch)
+    finally:
+        progress("")
+
+
+def _show(changes: ChangesJson, as_json: bool) -> None:
+    output.warnings([*(w for s in changes["stores"] for w in s["warnings"]), *changes["warnings"]])
+    if as_json:
+        output.as_json(changes)
+        return
+    if not changes["stores"]:
+        output.message("no shared stores; `memkit shared add` adds one")
+    for item in changes["stores"]:
+        output.result(_headline(item, changes["dry_run"]))
+        _entries("added", item["added"], "green")
+        _entries("changed", item["changed"], "yellow")
+        _entries("removed", item["removed"], "red")
+    if changes["changed"] and not changes["dry_run"]:
+        output.message(f"read the changes under {HOME}/, and commit them")
+
+
+def _headline(item: CopiedJson, dry_run: bool) -> str:
+    if item["action"] == "unchanged":
+        return f"{item['name']}: up to date"
+    at = "" if item["action"] == "removed" else f" at {item['commit']:.10}"
+    return f"{item['name']}: {'would be ' if dry_run else ''}{item['action']}{at}"
+
+
+def _entries(verb: str, entries: list[NamedJson], colour: str) -> None:
+    for entry in entries:
+        aside = " (set aside)" if entry["set_aside"] else ""
+        output.result(f"  {verb:7}  {entry['id']}  {entry['title']}{aside}", fg=colour)

@@ -1,0 +1,225 @@
+"""What `memkit shared` and `Memory.shared` do."""
+
+import builtins
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypedDict, TypeVar
+
+from memkit.base import tracking
+from memkit.base.checkout import SETTINGS, Checkout
+from memkit.base.errors import Refused
+from memkit.base.pins import DEFAULT_REF, Pin
+from memkit.base.remote import Progress
+from memkit.base.settings import Settings
+from memkit.base.text import listed, several
+from memkit.base.transaction import Draft, transact
+from memkit.guard.refusals import screened
+from memkit.guard.screen import Screen, redacted
+from memkit.ledger.entry import Entry, find
+from memkit.sharing import addresses, copying, pinning, upstream
+from memkit.sharing.copying import CopiedJson, Copy, NamedJson, PinJson
+from memkit.sharing.upstream import FETCH_SECONDS
+from memkit.store import stores
+
+T = TypeVar("T")
+
+
+class ChangesJson(TypedDict):
+    stores: list[CopiedJson]
+    #: Whether any of them is, or would be, other than it was.
+    changed: bool
+    warnings: list[str]
+    dry_run: bool
+
+
+class ListedJson(PinJson):
+    entries: int
+    set_aside: list[NamedJson]
+    #: Whether the copy has the pinned hash.
+    intact: bool
+
+
+class ListJson(TypedDict):
+    stores: list[ListedJson]
+    warnings: list[str]
+
+
+class SetAsideJson(TypedDict):
+    entries: list[NamedJson]
+    warnings: list[str]
+    dry_run: bool
+
+
+@screened
+class SharedStores:
+    """`watch` is told of each fetch as it starts, and may give a way to show its progress."""
+
+    def __init__(
+        self,
+        checkout: Checkout,
+        start: Path | None = None,
+        watch: Callable[[Pin], Progress | None] = lambda _: None,
+    ) -> None:
+        self._checkout = checkout
+        self._start = start or checkout.root
+        self._watch = watch
+
+    def add(
+        self,
+        name: str,
+        url: str | os.PathLike[str],
+        *,
+        ref: str = DEFAULT_REF,
+        path: str = ".",
+        timeout: float = FETCH_SECONDS,
+        dry_run: bool = False,
+    ) -> ChangesJson:
+        """Copy the store of the repository at `url`, and pin it."""
+        url = addresses.from_root(self._checkout, os.fspath(url), self._start)
+        pin = addresses.checked(Pin(name, url, ref, path))
+        if name in _pins(Draft(self._checkout)):
+            raise Refused(
+                f"{name} is shared already; run `memkit shared update {name}`, or remove it first"
+            )
+        changes = self._copy([(None, pin)], timeout, dry_run)
+        if addresses.is_folder(url) or url.startswith("file:"):
+            changes["warnings"] += [f"only those who have {url} can update {name}"]
+        return changes
+
+    def update(
+        self,
+        names: Sequence[str] = (),
+        *,
+        ref: str | None = None,
+        timeout: float = FETCH_SECONDS,
+        dry_run: bool = False,
+    ) -> ChangesJson:
+        """Bring these copies up to date, or all of them. With `ref`, follow that from now on."""
+        pins = _pins(Draft(self._checkout))
+        chosen = [_named(pins, name) for name in dict.fromkeys(several(names) or pins)]
+        if ref is not None and len(chosen) != 1:
+            raise Refused("a ref belongs to one shared store; name it")
+        moves = [(pin, pin if ref is None else pin._replace(ref=ref)) for pin in chosen]
+        return self._copy([(old, _checked(new)) for old, new in moves], timeout, dry_run)
+
+    def remove(self, name: str, *, dry_run: bool = False) -> ChangesJson:
+        """Delete a copy and its pin."""
+
+        def plan(draft: Draft) -> builtins.list[CopiedJson]:
+            pins, screen = _pins(draft), Screen.of(self._checkout)
+            pin = None if name in self._unpinned(pins) else _named(pins, name)
+            return [copying.uninstall(draft, pin.name if pin else name, pin, screen)]
+
+        return _changes(*self._write(plan, dry_run), dry_run)
+
+    def list(self) -> ListJson:
+        """Each shared store. It uses no network."""
+        draft = Draft(self._checkout)
+        pins, screen = _pins(draft), Screen.of(self._checkout)
+        found = [_listed(Copy.read(draft, name), pin, screen) for name, pin in pins.items()]
+        warnings = tracking.hidden_warnings(self._checkout) or [
+            f"the copy of {name} is not the pinned one; run `memkit shared update {name}`"
+            for name in (item["name"] for item in found if not item["intact"])
+        ]
+        for name in map(redacted, self._unpinned(pins)):
+            warnings += [f"the copy of {name} has no pin; run `memkit shared remove {name}`"]
+        return ListJson(stores=found, warnings=warnings)
+
+    def set_aside(
+        self, names: Sequence[str], *, undo: bool = False, dry_run: bool = False
+    ) -> SetAsideJson:
+        """Do without these shared entries in this repository, or with `undo` have them back."""
+
+        def plan(draft: Draft) -> builtins.list[NamedJson]:
+            pins, screen = _pins(draft), Screen.of(self._checkout)
+            held = {name: Copy.read(draft, name).entries for name in pins}
+            everything = [entry for entries in held.values() for entry in entries]
+            chosen = [self._entry(everything, name) for name in several(names)]
+            result = []
+            for name, pin in pins.items():
+                ours = [entry for entry in chosen if entry in held[name]]
+                ids = dict.fromkeys(entry.id for entry in ours)
+                kept = [old for old in pin.set_aside if not (undo and old in ids)]
+                added = [new for new in ids if not undo and new not in kept]
+                pin = pin._replace(set_aside=(*kept, *added))
+                pinning.put(draft, pin, copying.titles(ours, pin))
+                result += [copying.named(entry, pin, screen) for entry in ours]
+            return result
+
+        entries, warnings = self._write(plan, dry_run)
+        return SetAsideJson(entries=entries, warnings=warnings, dry_run=dry_run)
+
+    def _copy(
+        self, moves: Sequence[tuple[Pin | None, Pin]], timeout: float, dry_run: bool
+    ) -> ChangesJson:
+        """Everything is fetched and checked before the lock is taken, or anything is written."""
+        tracking.require_present(self._checkout)
+        screen = Screen.of(self._checkout)
+        fetched = [
+            upstream.fetch(self._checkout, pin, screen, timeout, self._watch(pin))
+            for _, pin in moves
+        ]
+
+        def plan(draft: Draft) -> builtins.list[CopiedJson]:
+            pins = _pins(draft)
+            if any(pins.get(new.name) != old for old, new in moves):
+                raise Refused(f"{SETTINGS} changed during the fetch; run this again")
+            pairs = zip(moves, fetched, strict=True)
+            return [copying.install(draft, old, new, got, screen) for (old, new), got in pairs]
+
+        return _changes(*self._write(plan, dry_run or not moves), dry_run)
+
+    def _write(self, plan: Callable[[Draft], T], dry_run: bool) -> tuple[T, builtins.list[str]]:
+        def noting_files(draft: Draft) -> tuple[T, builtins.list[str]]:
+            return plan(draft), [name for name in draft.changed if draft.after[name] is not None]
+
+        result, written = transact(self._checkout, noting_files, dry_run=dry_run)
+        return result, tracking.ignored_warnings(self._checkout, written)
+
+    def _unpinned(self, pins: dict[str, Pin]) -> builtins.list[str]:
+        names = (store.folder.rpartition("/")[2] for store in stores.shared(self._checkout))
+        return [name for name in names if name not in pins]
+
+    def _entry(self, shared: Sequence[Entry], name: str) -> Entry:
+        try:
+            return find(shared, name)
+        except Refused:
+            own = (store for store in stores.every(self._checkout) if not store.read_only)
+            find([*shared, *(e for store in own for e in store.read(self._checkout).entries)], name)
+            raise Refused(
+                "that entry is this repository's own; a person removes it with `memkit prune`"
+            ) from None
+
+
+def _pins(draft: Draft) -> dict[str, Pin]:
+    return {pin.name: pin for pin in Settings.parse(draft.read(SETTINGS)).shared}
+
+
+def _named(pins: dict[str, Pin], name: str) -> Pin:
+    if pin := pins.get(name.removeprefix("shared/")):
+        return pin
+    known = f"the names are {listed(list(pins))}" if pins else "`memkit shared add` adds one"
+    raise Refused(f"no shared store has that name; {known}")
+
+
+def _checked(pin: Pin) -> Pin:
+    try:
+        return addresses.checked(pin)
+    except Refused as error:
+        raise Refused(f"for [shared.{pin.name}] in {SETTINGS}, {error}") from None
+
+
+def _changes(found: list[CopiedJson], warnings: list[str], dry_run: bool) -> ChangesJson:
+    changed = any(item["action"] != "unchanged" for item in found)
+    return ChangesJson(stores=found, changed=changed, warnings=warnings, dry_run=dry_run)
+
+
+def _listed(copy: Copy, pin: Pin, screen: Screen) -> ListedJson:
+    entries = copy.entries
+    return ListedJson(
+        **copying.pin_json(pin),
+        entries=len(entries),
+        set_aside=[copying.named(e, pin, screen) for e in entries if e.id in pin.set_aside],
+        intact=copy.hash == pin.hash,
+    )

@@ -1,0 +1,92 @@
+"""Getting the two files of another repository's store, and seeing that they are safe to keep."""
+
+import posixpath
+from typing import NamedTuple
+
+from memkit.base import files, layout, remote
+from memkit.base.checkout import SETTINGS, Checkout
+from memkit.base.errors import GitFailed, Refused, Unreadable
+from memkit.base.git import Stored
+from memkit.base.pins import Pin
+from memkit.base.remote import Progress
+from memkit.base.text import decode_stored, listed, normalised
+from memkit.guard.findings import Finding
+from memkit.guard.screen import Screen, redacted
+from memkit.ledger.entry import KINDS
+from memkit.ledger.parse import parse
+from memkit.store import copies
+from memkit.store.stores import Store
+
+FETCH_SECONDS = 120
+
+
+class Upstream(NamedTuple):
+    commit: str
+    #: By kind, with LF line endings. Empty for a file that is not there.
+    texts: dict[str, str]
+
+
+def fetch(
+    checkout: Checkout, pin: Pin, screen: Screen, seconds: float, progress: Progress | None
+) -> Upstream:
+    """`pin` has been through `addresses.checked`."""
+    try:
+        found = _read(checkout, pin, seconds, progress)
+    except GitFailed as error:
+        raise Refused(f"cannot fetch {pin.name} from {pin.url}: {redacted(str(error))}") from None
+    except Unreadable as error:
+        raise Refused(f"{pin.name} is refused: in {pin.url}, {error}") from None
+    documents = [parse(text, _store(pin).file_of(kind)) for kind, text in found.texts.items()]
+    if errors := [item for document in documents for item in copies.findings(document, screen)]:
+        origin = pin._replace(commit=found.commit).origin
+        raise Refused(f"{pin.name} is refused: {origin} has {_explained(errors)}")
+    return found
+
+
+def _store(pin: Pin) -> Store:
+    return Store.at("" if pin.path == "." else pin.path)
+
+
+def _read(checkout: Checkout, pin: Pin, seconds: float, progress: Progress | None) -> Upstream:
+    with remote.fetched(checkout, pin.url, pin.ref, seconds, progress) as (git, commit):
+        listing = {item.name: item for item in git.tree(commit, ())}
+        wanted = {kind: listing.get(_store(pin).file_of(kind)) for kind in KINDS}
+        present = {kind: item for kind, item in wanted.items() if item}
+        if not present:
+            raise Refused(_no_store(pin, listing))
+        for item in present.values():
+            if not item.is_file:
+                raise Unreadable(
+                    item.name, "is a symlink or a submodule, and only files are copied"
+                )
+        blobs = git.blobs([item.id for item in present.values()], files.MAX_FILE_BYTES)
+    texts = dict.fromkeys(KINDS, "")
+    for kind, item in present.items():
+        if (data := blobs[item.id]) is None:
+            raise Unreadable(item.name, files.TOO_LARGE)
+        texts[kind] = normalised(decode_stored(data, item.name))
+    return Upstream(commit, texts)
+
+
+def _no_store(pin: Pin, listing: dict[str, Stored]) -> str:
+    stores = {Store.of(name) for name in listing if layout.store_folder(name)}
+    folders = sorted(
+        redacted(store.name)
+        for store in stores
+        if not store.read_only and not listing.keys().isdisjoint(store.files)
+    )
+    advice = "its owners need to commit one, with `memkit note`"
+    if folders:
+        advice = f"the paths with a store include {listed(folders[:5])}"
+    return f"{pin.url} has no {_store(pin).folder} at {pin.ref}; {advice}"
+
+
+def _explained(errors: list[Finding]) -> str:
+    places = (f"{item.rule} at {posixpath.basename(item.file)}:{item.line}" for item in errors[:5])
+    text = f"{listed(list(dict.fromkeys(places)))}. Ask its owners to mend it"
+    if prints := list(dict.fromkeys(item.fingerprint for item in errors if item.is_unsafe)):
+        text += (
+            ". If this is a false alarm, allowing it is a person's decision: ask one to add"
+            f" fingerprint {listed(prints[:5])} to `allow` in {SETTINGS}"
+        )
+    return text
