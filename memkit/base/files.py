@@ -18,7 +18,12 @@ def read(checkout: Checkout, name: str) -> bytes | None:
     """The bytes of a regular file, or None if there is none."""
     if not folder_exists(checkout, name.rpartition("/")[0]):
         return None
-    return _read(str(checkout.path(name)), name)
+    return _read(_place(checkout, name), name)
+
+
+def _place(checkout: Checkout, name: str) -> str:
+    """A `Path` would cost more than the system call, and a monorepo needs thousands."""
+    return f"{checkout.root}{os.sep}{to_os(name)}"
 
 
 def read_folder(checkout: Checkout, folder: str, suffix: str) -> dict[str, bytes | Unreadable]:
@@ -59,7 +64,7 @@ def folder_exists(checkout: Checkout, name: str) -> bool:
     if not folder_exists(checkout, name.rpartition("/")[0]):
         return False
     try:
-        mode = checkout.path(name).lstat().st_mode
+        mode = os.lstat(_place(checkout, name)).st_mode
     except FileNotFoundError:
         return False
     except OSError as error:

@@ -1,7 +1,6 @@
 """The only writer of what must last: locked, atomic and durable."""
 
 import os
-import shutil
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -103,10 +102,10 @@ def _workspace(checkout: Checkout) -> Iterator[Path]:
     workspace.mkdir()
     try:
         for other in set(workspace.parent.glob("write-*")) - {workspace}:
-            shutil.rmtree(other, ignore_errors=True)
+            _remove(other)
         yield workspace
     finally:
-        shutil.rmtree(workspace, ignore_errors=True)
+        _remove(workspace)
 
 
 def _commit(draft: Draft, workspace: Path) -> bool:
@@ -200,3 +199,9 @@ def _sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _remove(folder: Path) -> None:
+    import shutil  # noqa: PLC0415 - It loads three compression libraries, and readers need none.
+
+    shutil.rmtree(folder, ignore_errors=True)

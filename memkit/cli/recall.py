@@ -8,7 +8,7 @@ from memkit.base.text import count
 from memkit.cli import options, output
 from memkit.recall.hits import Recalled
 from memkit.recall.query import Question, recall, seen_from
-from memkit.recall.trial import MOMENTS, trial
+from memkit.recall.situations import MOMENTS
 from memkit.store.reader import DATA_LABEL
 
 _MAX_QUERY_BYTES = 1024 * 1024
@@ -86,6 +86,8 @@ def command(
     )
     checkout, render = options.checkout(), _as_json if as_json else Recalled.as_text
     if moment:
+        from memkit.recall.trial import trial  # noqa: PLC0415 - A plain recall weighs no hints.
+
         folder = str(options.path(".").absolute())
         found = trial(checkout, moment, question, folder=folder, render=render)
     else:

@@ -7,7 +7,7 @@ from memkit.base.checkout import SETTINGS, Checkout
 from memkit.base.errors import Refused
 from memkit.base.settings import Settings
 from memkit.base.text import lines
-from memkit.guard import pages, rules
+from memkit.guard import rules
 from memkit.guard.findings import Finding, finding
 from memkit.ledger.entry import MAX_ENTRY_BYTES, Document, Entry
 from memkit.ledger.parse import parse
@@ -47,6 +47,8 @@ class Screen(NamedTuple):
 
     def in_page(self, text: str, file: str) -> list[Finding]:
         """The findings on a YAML or JSON file."""
+        from memkit.guard import pages  # noqa: PLC0415 - Only the optional layers have pages.
+
         stored = pages.as_stored(text)
         found = STRICT.findings(stored, file)
         for line, value in pages.as_read(text, file):

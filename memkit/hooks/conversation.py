@@ -29,6 +29,7 @@ Fact = Literal[
     "delegated",
     "returned",
     "broad",
+    "stores",
     "failed",
     "passed",
     "nudged",
@@ -85,10 +86,10 @@ class Conversation:
                 shown |= dict.fromkeys(row.values, row.process)
         return shown
 
-    def hints_lately(self) -> int:
-        """Since the last prompt, and no more than three."""
+    def this_turn(self, fact: Fact) -> list[list[str]]:
+        """Since the last prompt or compaction."""
         turn = takewhile(lambda row: row.fact not in ("prompt", "compacted"), reversed(self.rows))
-        return min(sum(row.fact == "hinted" for row in turn), 3)
+        return [row.values for row in turn if row.fact == fact]
 
     def unseen(self, names: Sequence[str]) -> list[str]:
         recent = self._recent()

@@ -33,12 +33,14 @@ class Hinter:
         #: Whatever has matched, by id, even if the conversation had seen it.
         self.matched: dict[str, Found] = {}
 
-    def topics(self, situation: Situation, bar: float = hints.BAR) -> list[Topic]:
+    def topics(
+        self, situation: Situation, stores: Sequence[Store], bar: float = hints.BAR
+    ) -> list[Topic]:
         """The best entries, or none if they were shown lately: never the next best."""
         new = tuple(name for name in situation.paths if self._conversation.unseen([_mark(name)]))
         caution = _ON_RETURN * (new != situation.paths)
-        caution += 0 if situation.is_output else _FOR_EACH_HINT * self._conversation.hints_lately()
-        stores = hints.stores_for(self._checkout, situation)
+        hints_so_far = len(self._conversation.this_turn("hinted"))
+        caution += 0 if situation.is_output else _FOR_EACH_HINT * min(hints_so_far, 3)
         situation = situation._replace(paths=new)
         if situation.is_empty:
             return []
@@ -51,9 +53,9 @@ class Hinter:
         fresh = self._conversation.unseen(passing)
         return [Topic("entry", n, found[n].reason) for n in fresh if self._is_news(n, situation)]
 
-    def hold(self, situation: Situation) -> str:
+    def hold(self, situation: Situation, stores: Sequence[Store]) -> str:
         """The reason to hold a call, if any. Only the log lets the retry pass."""
-        text = self.in_words(self.topics(situation, hints.SURE), for_certain=True)
+        text = self.in_words(self.topics(situation, stores, hints.SURE), for_certain=True)
         return text and f"{_HELD}\n{text}"
 
     def in_words(self, topics: Sequence[Topic], *, for_certain: bool = False) -> str:

@@ -5,6 +5,7 @@ at that moment, and otherwise wait in the conversation's log.
 """
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ from memkit.recall.situations import Situation
 
 if TYPE_CHECKING:
     from memkit.hooks.hints import Hinter
+    from memkit.store.stores import Store
 
 #: Gemini feeds a reminder back as a prompt, and this is how it is recognised.
 _REMINDER = "memkit reminder:"
@@ -78,12 +80,10 @@ class Responder:
         return verdict
 
     def _hold(self) -> str:
-        is_wanted = self._settings.hints == "before" and self._is_worth_a_search(self._call)
-        return (
-            self._hinter.hold(self._placed(self._call))
-            if is_wanted and self._call.kind != "read"
-            else ""
-        )
+        if self._settings.hints != "before" or self._call.kind == "read":
+            return ""
+        stores = self._stores_for(self._call)
+        return self._hinter.hold(self._call, stores) if stores else ""
 
     def _begin(self) -> None:
         """What is uncommitted already is not this conversation's work."""
@@ -139,23 +139,22 @@ class Responder:
             return []
         outcome = situations.output(self._commands, self.event.text, self.event.moment == FAILED)
         topics = self._entries_for(outcome)
-        is_covered = self._is_worth_a_search(outcome) and bool(self._hinter.matched)
+        is_covered = "_hinter" in vars(self) and bool(self._hinter.matched)
         if self._settings.nudge and nudge.is_due(self.conversation, outcome, is_covered=is_covered):
             topics.append(Topic("nudge"))
         return topics
 
     def _entries_for(self, situation: Situation) -> list[Topic]:
-        return (
-            self._hinter.topics(self._placed(situation))
-            if self._is_worth_a_search(situation)
-            else []
-        )
+        stores = self._stores_for(situation)
+        return self._hinter.topics(situation, stores) if stores else []
 
-    def _placed(self, situation: Situation) -> Situation:
-        return situation.at(self.checkout, os.path.abspath(self.event.cwd), self._commands)
+    def _stores_for(self, situation: Situation) -> "Sequence[Store]":
+        if situation.is_empty or not self.checkout.has(HOME):
+            return ()
+        from memkit.hooks import reach  # noqa: PLC0415 - A command that only looks needs no store.
 
-    def _is_worth_a_search(self, situation: Situation) -> bool:
-        return not situation.is_empty and self.checkout.has(HOME)
+        here = situation.at(self.checkout, os.path.abspath(self.event.cwd), self._commands)
+        return reach.stores_for(self.checkout, here, self.conversation)
 
     def _in_words(self, topics: list[Topic]) -> str:
         parts = [self._greeting()] if _GREETING in topics else []

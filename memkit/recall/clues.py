@@ -58,9 +58,10 @@ class Clues(NamedTuple):
 class Case(NamedTuple):
     at: int
     clues: Clues
-    terms: frozenset[str]
-    #: In the entry's own words, so that it repeats nothing which has not been screened.
-    reason: str
+    #: What matched: terms, the most telling first; some of the entry word for word; a path.
+    terms: list[str]
+    exact: str
+    cited: str
 
 
 class Evidence:
@@ -116,14 +117,19 @@ class Evidence:
         )
         terms = [*shared.terms, *sorted(answer.terms)]
         exact = (quote.text if quote.worth >= 0.7 else "") or trigger.text or command
-        said = f'"{shortened(exact, 60)}"' if exact else _spelled(entry, terms)
-        return Case(at, clues, frozenset(terms), "; ".join(filter(None, [said, place.cited])))
+        return Case(at, clues, terms, exact, place.cited)
+
+    def reason(self, case: Case) -> str:
+        """In the entry's own words, so that it repeats nothing which has not been screened."""
+        entry = self._catalog.entry(case.at)
+        said = f'"{shortened(case.exact, 60)}"' if case.exact else _spelled(entry, case.terms)
+        return "; ".join(filter(None, [said, case.cited]))
 
 
 def _spelled(entry: Entry, terms: Sequence[str]) -> str:
     """The first few terms, each as the shortest word of the entry that holds it."""
     spellings: dict[str, str] = {}
-    for chunk in sorted(words.chunks(entry.text), key=len):
+    for chunk in sorted(words.chunks(entry.text), key=len) if terms else ():
         stems, wholes = words.terms(chunk)
         for term in (*stems, *wholes):
             spellings.setdefault(term, chunk)

@@ -5,16 +5,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from memkit.base.checkout import Checkout
 from memkit.recall import places
 from memkit.recall.clues import Clues, Evidence
 from memkit.recall.literal import QUOTED
 from memkit.recall.situations import Kind, Situation
 from memkit.search.rank import Match
-from memkit.store import breadth, stores
+from memkit.store import breadth
 from memkit.store.catalog import Catalog
 from memkit.store.reader import Matches, Reader
-from memkit.store.stores import Store
 
 T = TypeVar("T")
 
@@ -79,18 +77,6 @@ _BULK, _LONGEST_FITTED = 6, 3.0
 _CROWD, _LARGEST_FITTED = 1.0, 120
 
 
-def stores_for(checkout: Checkout, situation: Situation) -> list[Store]:
-    """Those above the file or the working folder, or all of them at the root; then shared ones."""
-    starts = situation.paths
-    if not (starts and situation.kind in ("read", "edit")):
-        if situation.folder == ".":
-            return stores.every(checkout)
-        starts = (*starts, situation.folder)
-    above = {store for start in starts for store in stores.above(checkout, start)}
-    nearest_first = sorted(above, key=lambda store: (-store.folder.count("/"), store))
-    return [*nearest_first, *stores.shared(checkout)]
-
-
 def matches(
     reader: Reader,
     situation: Situation,
@@ -104,10 +90,14 @@ def matches(
     def ranked(catalog: Catalog) -> list[Match]:
         crowd = _CROWD * math.log(max(len(catalog) / _LARGEST_FITTED, 1))
         wary = weights._replace(start=weights.start - caution - crowd)
-        cases = {case.at: case for case in Evidence(catalog, situation, is_broad).cases()}
+        evidence = Evidence(catalog, situation, is_broad)
+        cases = {case.at: case for case in evidence.cases()}
         # Stores are listed nearest first and shared ones last, and that settles a tie.
         scores = {at: score(situation.kind, cases[at].clues, wary) for at in sorted(cases)}
-        return [Match(at, scores[at], 1, cases[at].terms, cases[at].reason) for at in best(scores)]
+        return [
+            Match(at, scores[at], 1, frozenset(cases[at].terms), evidence.reason(cases[at]))
+            for at in best(scores)
+        ]
 
     return reader.matching(ranked)
 

@@ -15,6 +15,8 @@ from memkit.recall import commands, errors
 #: "output" is from a command that shows no sign of having failed.
 Kind = Literal["prompt", "read", "edit", "command", "failure", "output"]
 
+#: Those that an author can try out.
+MOMENTS = ("prompt", "read", "edit", "command", "failure")
 _LONGEST_TEXT = 8_000
 _MOST_PATHS = 20
 #: Tags in which hosts put their own words into a prompt.

@@ -8,10 +8,9 @@ from memkit.base.errors import Refused
 from memkit.recall import hints, situations
 from memkit.recall.hits import Recalled
 from memkit.recall.query import Question, paths_of, select
-from memkit.recall.situations import Situation
+from memkit.recall.reach import stores_for
+from memkit.recall.situations import MOMENTS, Situation
 from memkit.store.reader import Reader
-
-MOMENTS = ("prompt", "read", "edit", "command", "failure")
 
 
 def trial(
@@ -28,7 +27,7 @@ def trial(
     folder = folder or str(checkout.root)
     line = list(shell.commands(question.query, folder)) if moment == "command" else []
     situation = _situation(checkout, moment, question, folder, line).at(checkout, folder, line)
-    reader = Reader(checkout, hints.stores_for(checkout, situation))
+    reader = Reader(checkout, stores_for(checkout, situation))
     if moment == "command" and situation.is_empty:
         reader.warn("that command only looks, so it never brings a hint")
     return select(reader, hints.matches(reader, situation), question, render)

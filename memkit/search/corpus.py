@@ -8,7 +8,7 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -87,7 +87,7 @@ class Corpus:
             yield at
 
     def _count(self, term: str) -> dict[int, int]:
-        return Counter(bisect_right(self._ends, at) for at in self._find(f" {term} "))
+        return Counter(map(partial(bisect_right, self._ends), self._find(f" {term} ")))
 
     def _rarity(self, term: str) -> float:
         """Inverse document frequency, scaled so that a word found in one text has 1."""

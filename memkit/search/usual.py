@@ -24,6 +24,7 @@ def _shares() -> dict[str, float]:
     return shares
 
 
+@cache
 def is_everyday(stem: str) -> bool:
     is_slight = len(stem) < 3 if stem.isdigit() else len(stem) < 2 and stem.isascii()
     return is_slight or stem in _everyday_stems()

@@ -23,6 +23,7 @@ class Catalog:
         self, checkout: Checkout, sources: Sequence[MemoryFile], scopes: Container[str] | None
     ) -> None:
         self._checkout = checkout
+        sources = [source for source in sources if source.text]
         self._places = [
             (source, number)
             for source in sources

@@ -26,7 +26,7 @@ from memkit.store.stores import Store
 
 _FOLDER = f"{LOCAL}/index"
 #: Raise the number with any change to what an index holds.
-_MADE_BY = f"memkit {__version__}, index 2, stemmer {words.STEMMER_VERSION}"
+_MADE_BY = f"memkit {__version__}, index 3, stemmer {words.STEMMER_VERSION}"
 
 
 class Index(NamedTuple):
@@ -36,15 +36,27 @@ class Index(NamedTuple):
     checksum: str
     #: Whether the file has no fault and no entry in a comment, so each entry reads the same alone.
     is_plain: bool
-    spellings: str
     checksums: list[str]
-    rows: list[str]
     scopes: list[str]
     #: The paths in Source and Apply when, one a line.
     paths: list[str]
     lines: list[int]
     #: Where each entry starts in the text, and last where the text ends.
     bounds: list[int]
+    spellings: str
+    rows: list[str]
+
+    @classmethod
+    def load(cls, data: bytes) -> "Index":
+        """A line of JSON, then the bulk as plain lines, which are several times quicker to read."""
+        header, spellings, *rows, _ = data.decode().split("\n")
+        index = cls._make([*json.loads(header), spellings, rows])
+        if len(rows) != len(index.lines):
+            raise ValueError("the index is cut short")
+        return index
+
+    def dump(self) -> bytes:
+        return "\n".join([json.dumps(self[:-2]), self.spellings, *self.rows, ""]).encode()
 
 
 class MemoryFile:
@@ -62,7 +74,7 @@ class MemoryFile:
 
     @property
     def may_have_faults(self) -> bool:
-        return "index" not in vars(self) or not self.index.is_plain
+        return not self.index.is_plain if "index" in vars(self) else bool(self.text)
 
     def entry(self, number: int) -> Entry:
         index = self.index
@@ -76,15 +88,14 @@ class MemoryFile:
         place = f"{_FOLDER}/{checksum(self.name)}"
         known: dict[str, str] = {}
         with suppress(Refused, ValueError, TypeError):
-            old = Index(*json.loads(files.read(self._checkout, place) or b""))
+            old = Index.load(files.read(self._checkout, place) or b"")
             if (old.made_by, old.checksum) == (_MADE_BY, checksum(self.text)):
                 return old
             if old.made_by == _MADE_BY:
                 known = dict(zip(old.checksums, old.rows, strict=True))
         index = _index(self.document, known)
         with suppress(OSError, Refused):  # A read-only checkout does without.
-            if self.text or known:
-                files.put_local(self._checkout, place, json.dumps(index).encode())
+            files.put_local(self._checkout, place, index.dump())
         return index
 
 

@@ -1,4 +1,4 @@
-"""Time a monorepo of 200 stores and 50,000 files: `python -m tests.bench.scale STORE.jsonl VENV`."""
+"""Time 200 stores among 50,000 files: `python -m tests.bench.scale STORE.jsonl VENV`."""
 
 import json
 import subprocess

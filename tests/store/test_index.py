@@ -1,10 +1,10 @@
 """The index only saves time: with it, without it or with a damaged one, results are the same."""
 
-import json
 import random
 
 import pytest
 
+import memkit
 from memkit.base.checkout import Checkout
 from memkit.ledger.parse import parse
 from memkit.store.index import MemoryFile
@@ -33,7 +33,7 @@ def test_an_entry_read_alone_is_the_one_in_the_whole_file(repo, seed):
             assert tuple(map(file.entry, range(len(file.index.rows)))) == expected, text
 
 
-@pytest.mark.parametrize("damage", [b"", b"\xff{", b"[1, 2]", b"null", b'{"a": 1}'])
+@pytest.mark.parametrize("damage", [b"", b"\xff{", b"[1, 2]", b"null\n\n", b'{"a": 1}\n\n'])
 def test_a_damaged_index_is_made_again(repo, damage):
     repo.store(entry(), entry("Pin the compiler"))
     expected = repo.memory.recall("compiler")
@@ -61,8 +61,8 @@ def test_another_versions_index_is_not_used(repo):
     repo.store(entry("Pin the compiler"))
     repo.memory.recall("compiler")
     (index,) = indexes(repo)
-    _, *rest = json.loads(index.read_text().replace(" compil ", " other "))
-    index.write_text(json.dumps(["memkit 0.0", *rest]))
+    text = index.read_text().replace(" compil ", " other ")
+    index.write_text(text.replace(memkit.__version__, "0.0"))
     assert repo.memory.recall("compiler").hits
 
 
