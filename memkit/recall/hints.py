@@ -74,7 +74,7 @@ BAR, SURE = 0.0, 2.0
 #: A whole new file shares words with many entries by chance, and few labelled texts are that long.
 _BULK, _LONGEST_FITTED = 6, 3.0
 #: The more entries there are, the likelier it is that one fits by chance.
-_CROWD, _LARGEST_FITTED = 1.0, 120
+_CROWD, _LARGEST_FITTED = 0.5, 120
 
 
 def matches(

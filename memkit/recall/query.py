@@ -113,7 +113,7 @@ def _fused(
     reader: Reader, catalog: Catalog, query: str, lexical: list[Match], progress: Progress
 ) -> list[Match]:
     try:
-        from memkit.search import semantic
+        from memkit.search import semantic  # noqa: PLC0415 - It needs an extra.
     except ImportError as error:
         from memkit.base import extras  # noqa: PLC0415 - It loads the installer's records.
 

@@ -1,11 +1,13 @@
 """Labelled prompts, edits, commands and failures, and how well hints answer them.
 
-    python -m tests.bench.events FOLDER... [--mistakes]
+    python -m tests.bench.events FOLDER... [--mistakes] [--packages | --packages-from-the-root]
 
 Each FOLDER is searched for `stores/*.jsonl` and `events*.jsonl`. A wanted entry counts if it came
-in the lead-up: the task before an edit, or the start of a command that then fails.
+in the lead-up: the task before an edit, or the start of a command that then fails. With
+`--packages`, all the stores are packages of one repository, and the agent stands in the event's.
 """
 
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +16,9 @@ from statistics import mean
 from memkit.base import shell
 from memkit.base.checkout import Checkout
 from memkit.recall import hints, situations
+from memkit.recall.reach import stores_for
 from memkit.store.reader import Reader
-from tests.bench.stores import lay_out, rows
+from tests.bench.stores import rows, write_store
 
 KINDS = ("prompt", "edit", "command", "failure")
 
@@ -28,9 +31,10 @@ def by_store(folders):
         yield rows(stores[name]), [event for event in every if event["store"] == name]
 
 
-def lay_out_for(root, entries, events):
+def lay_out_for(root, entries, events, *, is_a_package=False):
     """The store, and an empty file for each path that is spoken of."""
-    lay_out(root, entries)
+    subprocess.run(["git", "init", "-q", root.parent if is_a_package else root], check=True)
+    write_store(root, entries)
     names = {name for row in entries for name in row["source"].split(", ")}
     names |= {event["path"] for event in events if "path" in event}
     for name in sorted(names, reverse=True):
@@ -40,31 +44,36 @@ def lay_out_for(root, entries, events):
     return root
 
 
-def situation(checkout, event):
-    line = list(shell.commands(event.get("command", ""), str(checkout.root)))
+def situation(home, event):
+    """`home` is the folder of the event's store."""
+    checkout = Checkout.find(home)
+    folder = str(checkout.root if "--packages-from-the-root" in sys.argv else home)
+    line = list(shell.commands(event.get("command", ""), folder))
     match event["kind"]:
         case "prompt":
-            return situations.prompt(checkout, event["prompt"], str(checkout.root))
+            found = situations.prompt(checkout, event["prompt"], folder)
         case "edit":
-            return situations.edit(checkout, [event["path"]], event["text"])
+            found = situations.edit(checkout, [str(home / event["path"])], event["text"])
         case "command":
-            return situations.command(checkout, line)
+            found = situations.command(checkout, line)
         case _:
-            return situations.output(line, event["output"], has_failed=True)
+            found = situations.output(line, event["output"], has_failed=True)
+    return found.at(checkout, folder, line)
 
 
-def shown(root, entries, event):
+def shown(home, entries, event):
+    checkout, now = Checkout.find(home), situation(home, event)
     names = {row["title"]: row["id"] for row in entries}
-    found = hints.matches(Reader(Checkout(root)), situation(Checkout(root), event))
-    return [names[hit.entry.title] for hit in found]
+    found = () if now.is_empty else hints.matches(Reader(checkout, stores_for(checkout, now)), now)
+    return [names.get(hit.entry.title, "another store's") for hit in found]
 
 
-def play(root, entries, event):
+def play(home, entries, event):
     before = {"kind": "prompt", "prompt": event.get("task", "")}
     if event["kind"] == "failure":
         before = event | {"kind": "command"}
-    earlier = shown(root, entries, before)
-    return event, earlier, [name for name in shown(root, entries, event) if name not in earlier]
+    earlier = shown(home, entries, before)
+    return event, earlier, [name for name in shown(home, entries, event) if name not in earlier]
 
 
 def noise(event, names):
@@ -88,11 +97,17 @@ def report(played):
 
 
 def main(arguments):
-    played = []
-    for entries, events in by_store([Path(name) for name in arguments if name[0] != "-"]):
-        with tempfile.TemporaryDirectory() as folder:
-            root = lay_out_for(Path(folder).resolve(), entries, events)
-            played += [play(root, entries, event) for event in events]
+    stores = list(by_store([Path(name) for name in arguments if name[0] != "-"]))
+    is_a_package = any(name.startswith("--packages") for name in arguments)
+    with tempfile.TemporaryDirectory() as folder:
+        homes = [Path(folder, events[0]["store"]).resolve() for _, events in stores]
+        for home, store in zip(homes, stores, strict=True):
+            lay_out_for(home, *store, is_a_package=is_a_package)
+        played = [
+            play(home, entries, event)
+            for home, (entries, events) in zip(homes, stores, strict=True)
+            for event in events
+        ]
     for event, early, now in played if "--mistakes" in arguments else ():
         if noise(event, now) or (event["want"] and not {*event["want"]} & {*early, *now}):
             print(event["id"], "wanted", event["want"], "got", now)

@@ -32,7 +32,7 @@ def cases(root, entries, event):
 
     def collect(catalog):
         inquiry = Evidence(
-            catalog, events.situation(checkout, event), partial(breadth.is_broad, checkout)
+            catalog, events.situation(root, event), partial(breadth.is_broad, checkout)
         )
         found.update((catalog.entry(case.at).title, case.clues) for case in inquiry.cases())
         return []
