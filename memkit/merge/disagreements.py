@@ -79,6 +79,11 @@ def _detail(file: str, group: list[Block]) -> str:
         return detail
     if not (ours and theirs):
         return "ours edited it, theirs removed it" if ours else "ours removed it, theirs edited it"
+    mine, other = (
+        [e.key for e in parse(side).entries] for side in (group[0].ours, group[0].theirs)
+    )
+    if mine != other and sorted(mine) == sorted(other):
+        return "the two sides put these entries in different orders"
     if group[0].ours and group[0].theirs:
         return "the two sides say different things"
     return "the two sides put it in different sections"

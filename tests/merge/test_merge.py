@@ -4,8 +4,9 @@ from collections import Counter
 
 import pytest
 
-from memkit.ledger.conflicts import blocks, settled
+from memkit.ledger.conflicts import Block, blocks, settled
 from memkit.ledger.merge import merge_entries
+from memkit.merge.disagreements import disagreements
 from tests.bench import merges
 from tests.support import GOTCHAS, SETTINGS, entry, posix_only
 
@@ -353,6 +354,12 @@ def test_an_entry_that_both_brought_in_does_not_upset_a_new_order():
     text = merged(*map(outline, ("A B", "A B C", "B A C"))).text
     (block,) = blocks(text)
     assert settled(text, block, block.theirs) == outline("B A C")
+
+
+def test_a_conflict_of_order_is_called_that():
+    text = Block("1a2b3c4d", outline("A B"), outline("B A")).text()
+    (found,) = disagreements(text, GOTCHAS)
+    assert found.detail == "the two sides put these entries in different orders"
 
 
 def test_two_entries_that_get_one_title_are_a_disagreement():
