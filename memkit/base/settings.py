@@ -55,7 +55,7 @@ class Settings(NamedTuple):
 
 
 def _table(data: bytes) -> dict[str, Any]:
-    import tomllib
+    import tomllib  # noqa: PLC0415 - Most projects have no settings.
 
     try:
         return tomllib.loads(with_newlines(decode_input(data, SETTINGS)).replace("\xa0", " "))

@@ -28,7 +28,7 @@ class Screen(NamedTuple):
         text = about if isinstance(about, str) else about.text
         if not text.strip("\r\n"):
             return []
-        from memkit.guard import alarms
+        from memkit.guard import alarms  # noqa: PLC0415 - A silent hook has nothing to scan.
 
         raised = alarms.check(text)
         by_rule = {rule: finding(rule, file, about=about) for rule in {rule for rule, _ in raised}}

@@ -69,7 +69,7 @@ def _unescaped(match: re.Match[str]) -> str:
     elif escape[0] == "\\":
         meaning = chr(int(escape[2:], 16))
     else:
-        import html
+        import html  # noqa: PLC0415 - Few texts need it.
 
         meaning = html.unescape(escape)
     return plain(meaning).replace("\n", " ")

@@ -48,8 +48,8 @@ def _on_write(path: str) -> Reply:
 
 def _needs_repair(checkout: Checkout) -> bool:
     """A full file does not: a person prunes it."""
-    from memkit.guard import rules
-    from memkit.validate.examine import working_tree
+    from memkit.guard import rules  # noqa: PLC0415 - Few calls need the gates.
+    from memkit.validate.examine import working_tree  # noqa: PLC0415 - The same.
 
     return any(
         item.level == "error" and item.rule not in (rules.OVER_CAP.name, rules.BAD_SETTINGS.name)
@@ -76,7 +76,7 @@ def _on_command(command: Command, cwd: str) -> Reply:
 def _on_shipping(checkout: Checkout) -> Reply:
     if not checkout.in_git or not checkout.has(HOME):
         return Reply()
-    from memkit.validate import gates
+    from memkit.validate import gates  # noqa: PLC0415 - Few calls need the gates.
 
     errors = [item for item in gates.before_shipping(checkout).findings if item.level == "error"]
     rows = [f"{item.file}:{item.line}: {item.rule} {item.message}" for item in errors[:5]]

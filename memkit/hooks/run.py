@@ -91,7 +91,7 @@ def _limit(seconds: int) -> None:
         signal.signal(signal.SIGALRM, give_up)
         signal.alarm(seconds)
     elif seconds == _SECONDS_FOR_INPUT:
-        import threading
+        import threading  # noqa: PLC0415 - Only Windows needs it.
 
         timer = threading.Timer(_SECONDS_IN_ALL, os._exit, [0])
         timer.daemon = True

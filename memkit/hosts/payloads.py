@@ -107,7 +107,7 @@ def failed_by_its_looks(payload: Payload) -> Payload:
 def _as_path(given: str) -> str:
     """Editors give a folder as a `file:` URL, or as the path of one, such as `/c:/work`."""
     if given.startswith("file://"):
-        from urllib.parse import unquote
+        from urllib.parse import unquote  # noqa: PLC0415 - Few payloads need it.
 
         given = unquote(given.removeprefix("file://"))
     return given[1:] if given[:1] == "/" and given[2:4] == ":/" else given

@@ -8,7 +8,8 @@ from memkit.base.settings import Settings
 from memkit.base.transaction import Draft
 from memkit.guard.screen import Screen
 from memkit.ledger import edit
-from memkit.ledger.entry import RESERVED, VERIFIED, Document, Entry, EntryJson, find
+from memkit.ledger.entry import VERIFIED, Document, Entry, EntryJson, find
+from memkit.ledger.pairing import lesson
 from memkit.note import submission
 from memkit.search.similar import same_lesson
 from memkit.store import faults
@@ -45,7 +46,7 @@ class Writer(NamedTuple):
         current = self._open(entry.file)
         document = current.documents[entry.file]
         for existing in document.entries:
-            if existing.key == entry.key and _lesson(existing) == _lesson(entry):
+            if existing.key == entry.key and lesson(existing) == lesson(entry):
                 return self._with_evidence_of(entry, existing)
         refuse_same_title(entry, current.entries)
         if not self.allow_similar:
@@ -146,12 +147,6 @@ def _changed(old: Entry, changes: Entry) -> Entry:
             raise Refused("the input gives a field twice; keep one")
         new = edit.with_field(new, field)
     # The evidence was for the lesson as it stood.
-    if _lesson(new) != _lesson(old) and VERIFIED not in labels:
+    if lesson(new) != lesson(old) and VERIFIED not in labels:
         new = edit.with_field(new, edit.field(VERIFIED, ""))
     return new
-
-
-def _lesson(entry: Entry) -> list[tuple[str, str]]:
-    """What an entry says, apart from its date, its layout and what memkit has added."""
-    fields = edit.canonical(entry).fields
-    return [("", entry.title), *((f.label, f.value) for f in fields if f.label not in RESERVED)]

@@ -107,7 +107,7 @@ def _locate(checkout: Checkout, name: str) -> tuple[Path, Path]:
 
 def _download(repository: str, file: str) -> Path:
     """The only use of the network in memkit, and only until the file is in the hub's cache."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache  # noqa: PLC0415 - Only a download needs it.
 
     try:
         cached = try_to_load_from_cache(repository, file)

@@ -80,7 +80,7 @@ class Speller:
         pairs = set(pairwise(word)) if len(word) >= 8 else set()
         near = [other for other in near if pairs and len(pairs - set(pairwise(other))) <= 4]
         if near and not found:
-            from rapidfuzz.distance import OSA
+            from rapidfuzz.distance import OSA  # noqa: PLC0415 - It is slow to load.
 
             found = words.stems([other for other in near if OSA.distance(word, other) == 2])
         return sorted(set(found))
