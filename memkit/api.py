@@ -24,6 +24,7 @@ from memkit.recall.query import Question, recall, seen_from
 from memkit.recall.trial import trial
 from memkit.reports.stats import StatsJson, stats
 from memkit.sharing.shared_stores import SharedStores
+from memkit.store import choice
 from memkit.store.reader import Reader
 from memkit.tasks.board import Board
 from memkit.tasks.state import State
@@ -34,10 +35,14 @@ from memkit.validate.review import Review, review
 
 @screened
 class Memory:
-    """The memory of the project that holds `path`. An expected failure raises `Refused`."""
+    """The memory of the project that holds `path`. An expected failure raises `Refused`.
+
+    `path` also stands for the current folder: it decides which store is the nearest.
+    """
 
     def __init__(self, path: str | os.PathLike[str] = ".") -> None:
         self._checkout = Checkout.find(path)
+        self._folder = self._checkout.folder(path)
 
     @property
     def root(self) -> Path:
@@ -58,10 +63,11 @@ class Memory:
         update: str | None = None,
         allow_similar: bool = False,
         dry_run: bool = False,
+        store: str | os.PathLike[str] | None = None,
     ) -> Entry:
         """Add an entry to "decisions" or "gotchas", or change the one that `update` names."""
         given = Submission(text, title, why, when, source, scope)
-        note = Note(kind, given, update, allow_similar, dry_run)
+        note = Note(kind, given, update, allow_similar, dry_run, None, self._folder, _text(store))
         return note.write_if_passing(self._checkout, skills.follow, several(checks), timeout).entry
 
     def recall(
@@ -77,6 +83,7 @@ class Memory:
         semantic: bool | None = None,
         scope: str | None = None,
         moment: str | None = None,
+        store: str | os.PathLike[str] | None = None,
     ) -> Recalled:
         """The entries that answer `query` or apply to `files`, best first.
 
@@ -84,14 +91,23 @@ class Memory:
         """
         question = Question(
             query, kind, limit, strict, files, changed, budget, semantic, seen_from(scope)
-        )
+        )._replace(folder=self._folder, store=_text(store))
         if moment is not None:
-            return trial(self._checkout, moment, question)
+            return trial(
+                self._checkout, moment, question, folder=str(self._checkout.path(self._folder))
+            )
         return recall(self._checkout, question)
 
-    def entries(self, kind: str | None = None) -> list[Entry]:
+    def entries(
+        self,
+        kind: str | None = None,
+        *,
+        store: str | os.PathLike[str] | None = None,
+        scope: str | None = None,
+    ) -> list[Entry]:
         """Every entry that passes the guard."""
-        return Reader(self._checkout).entries(kind)
+        stores = choice.to_read(self._checkout, self._folder, _text(store))
+        return Reader(self._checkout, stores).entries(kind, scope)
 
     def show(self, name: str) -> Entry:
         """The entry with this id, id prefix or title."""
@@ -175,3 +191,7 @@ class Memory:
     @property
     def state(self) -> State:
         return State(self._checkout)
+
+
+def _text(path: str | os.PathLike[str] | None) -> str | None:
+    return None if path is None else os.fspath(path)

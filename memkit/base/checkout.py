@@ -54,6 +54,12 @@ class Checkout(NamedTuple):
                 return from_os(candidate.relative_to(self.root).as_posix())
         return None
 
+    def folder(self, start: str | os.PathLike[str]) -> str:
+        """The project's name for the folder in which someone stands; "" at the root."""
+        path = Path(start).resolve()
+        name = self.name(path if path.is_dir() else path.parent)
+        return "" if name is None or name == "." else name
+
     def outer_with_memory(self) -> "Checkout | None":
         """For a submodule: the nearest repository around it that has memory."""
         outer = Checkout.find(self.root.parent)

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memkit.base import files, processes
-from memkit.base.checkout import HOME, Checkout, to_os
+from memkit.base.checkout import Checkout, to_os
 from memkit.base.errors import GitFailed
+from memkit.base.layout import EVERYWHERE, home_of
 from memkit.base.processes import Finished
 from memkit.base.text import one_line
 
@@ -20,9 +21,11 @@ from memkit.base.text import one_line
 _SETTINGS = ("log.showSignature", "log.follow", "color.ui", "core.quotePath")
 _GIT = ["git", *(word for key in _SETTINGS for word in ("-c", f"{key}=false"))]
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# Some editors start git with one of these, and its hooks inherit it.
+_ENVIRONMENT |= {f"GIT_{way}_PATHSPECS": "0" for way in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 # Keep a partial clone off the network. An older git knows only the second of these.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_OUTSIDE_HOME = ("--", ".", f":(exclude){HOME}")
+_OUTSIDE_HOME = ("--", ".", *(f":(exclude){pattern}" for pattern in EVERYWHERE))
 
 
 class Commit(NamedTuple):
@@ -144,21 +147,29 @@ class Git:
 
     # The index
 
-    def index(self, folder: str) -> list[Stored]:
-        rows = self._records("ls-files", "-z", "--stage", "--", folder)
+    def index(self, paths: Iterable[str] | None = None) -> list[Stored]:
+        """What lies at or under `paths`. Here and below, None is all that may be memkit's."""
+        rows = self._records("ls-files", "-z", "--stage", "--", *_pathspecs(paths))
         return [Stored(name, mode, blob, stage != "0") for (mode, blob, stage), name in rows]
 
-    def hidden(self, folder: str) -> list[str]:
-        """Paths under `folder` with the skip-worktree bit, which a sparse checkout sets."""
-        rows = self._items("ls-files", "-z", "-t", "--", _literal(folder))
+    def hidden(self, paths: Iterable[str] | None = None) -> list[str]:
+        """Files with the skip-worktree bit, which a sparse checkout sets."""
+        rows = self._items("ls-files", "-z", "-t", "--", *_pathspecs(paths))
         return [row[2:] for row in rows if row[0] == "S"]
 
     def unmerged(self) -> list[str]:
-        return [item.name for item in self.index(HOME) if item.is_unmerged]
+        return [item.name for item in self.index() if item.is_unmerged]
+
+    def staged_changes(self) -> list[str] | None:
+        """Those of memkit's files in which the index differs from HEAD. None with no HEAD."""
+        options = ("--cached", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+        with suppress(GitFailed):
+            return self._items("diff-index", *options, "HEAD", "--", *EVERYWHERE)
+        return None
 
     def stage(self, names: Sequence[str]) -> None:
         if names:
-            self.run("add", "--", *names)
+            self.run("add", "--", *map(_literal, names))
 
     def next_parents(self) -> list[str]:
         """The parents that a commit would have now."""
@@ -190,16 +201,18 @@ class Git:
         found = self._items("check-ignore", *options, stdin=stdin, ok=(0, 1))
         return {name.removeprefix("./") for name in found}
 
-    def attribute(self, attribute: str, name: str) -> str:
-        return self._items("check-attr", "-z", attribute, "--", name)[-1]
+    def attributes(self, attribute: str, names: Iterable[str]) -> list[str]:
+        """Its value for each of the files."""
+        stdin = b"\0".join(name.encode(errors="surrogateescape") for name in names)
+        return self.text("check-attr", "-z", "--stdin", attribute, stdin=stdin).split("\0")[2::3]
 
     def tracked(self) -> list[str]:
         return self._items("ls-files", "-z")
 
-    def visible(self, folder: str) -> list[str]:
+    def visible(self, folder: str | None = None) -> list[str]:
         """Its tracked files, and new ones that are not ignored."""
         options = ("-z", "--cached", "--others", "--exclude-standard")
-        return self._items("ls-files", *options, "--", _literal(folder))
+        return self._items("ls-files", *options, "--", *_pathspecs([folder] if folder else None))
 
     def changed(self, *folders: str) -> list[str]:
         """Staged, unstaged and untracked paths. A rename gives both of its names."""
@@ -221,7 +234,13 @@ class Git:
         done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
         return done.output if done.code == 0 else None
 
-    def tree(self, commit: str, paths: Iterable[str]) -> list[Stored]:
+    def tree(self, commit: str, paths: Iterable[str] | None = None) -> list[Stored]:
+        if paths is None:  # `ls-tree` takes no patterns, but a comparison with nothing does.
+            nothing = self.text("hash-object", "-t", "tree", "--stdin")
+            options = ("-r", "-z", "--no-renames", "--ignore-submodules=none", nothing, commit)
+            items = self._items("diff-tree", *options, "--", *EVERYWHERE)
+            pairs = zip(items[1::2], map(str.split, items[::2]), strict=True)
+            return [Stored(name, columns[1], columns[3]) for name, columns in pairs]
         rows = self._records("ls-tree", "-r", "-z", commit, "--", *map(_literal, paths))
         return [Stored(name, mode, blob) for (mode, _, blob), name in rows]
 
@@ -259,16 +278,16 @@ class Git:
         return self.text("merge-base", one, other, ok=(0, 1)) or None
 
     def commits_touching(
-        self, paths: Iterable[str], tip: str, known: Sequence[str]
+        self, paths: Iterable[str] | None, tip: str, known: Sequence[str]
     ) -> list[list[str]]:
         """Oldest first, each followed by its parents. Those on side branches count too."""
         options = ("--format=%H %P", "--full-history", "--topo-order", "--reverse")
-        rows = self.text("log", *options, tip, "--not", *known, "--", *map(_literal, paths))
+        rows = self.text("log", *options, tip, "--not", *known, "--", *_pathspecs(paths))
         return [row.split() for row in rows.splitlines()]
 
-    def changes(self, commits: Iterable[str], folder: str) -> dict[str, list[Change]]:
-        """By commit, what it changed under `folder`."""
-        options = ("-c", "--root", "--no-renames", "--ignore-submodules=none", "--", folder)
+    def changes(self, commits: Iterable[str]) -> dict[str, list[Change]]:
+        """By commit, what it changed of memkit's files."""
+        options = ("-c", "--root", "--no-renames", "--ignore-submodules=none", "--", *EVERYWHERE)
         found: dict[str, list[Change]] = {}
         for commit, columns, (name,) in self._diffs(commits, *options):
             count = len(columns) // 2
@@ -375,7 +394,7 @@ class Git:
         for record in self.text("log", *options, *branches, "--").split("\x01")[1:]:
             message, *names = record.split("\0")
             names = [name.lstrip("\n") for name in names if name.strip()]
-            paths = [name for name in names if not name.startswith(f"{HOME}/")]
+            paths = [name for name in names if not home_of(name)]
             if paths or not names:
                 yield Commit(message, paths)
 
@@ -393,6 +412,10 @@ class Git:
 
 def _literal(name: str) -> str:
     return f":(literal){name}"
+
+
+def _pathspecs(paths: Iterable[str] | None) -> Iterable[str]:
+    return EVERYWHERE if paths is None else map(_literal, paths)
 
 
 def _rows(items: Iterable[str]) -> bytes:

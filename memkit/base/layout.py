@@ -4,6 +4,14 @@ from memkit.base.checkout import HOME, MEMORY, SHARED
 
 ROOT_NAME = "."
 SHARED_PREFIX = "shared/"
+#: For git: the root's folder, each package's store, and what may stand in the place of one.
+EVERYWHERE = (HOME, f"*/{HOME}", f"*/{MEMORY}", f"*/{MEMORY}/*")
+
+
+def home_of(name: str) -> str | None:
+    """The `.meowkit` that `name` is or lies in, at the root or in a package."""
+    package, found, _ = f"/{name}/".partition(f"/{HOME}/")
+    return f"{package}/{HOME}"[1:] if found else None
 
 
 def store_folder(file: str) -> str | None:

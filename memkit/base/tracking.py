@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from memkit.base.checkout import HOME, LOCAL, MEMORY, Checkout, from_os, to_os
 from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import Git
+from memkit.base.layout import home_of, store_folder
 
 
 def hidden_warnings(checkout: Checkout) -> list[str]:
@@ -13,6 +14,13 @@ def hidden_warnings(checkout: Checkout) -> list[str]:
     if _is_sparse(checkout) or not checkout.has(MEMORY):
         return _hidden(checkout, HOME)
     return []
+
+
+def hides_a_store(checkout: Checkout) -> bool:
+    """Then an entry that cannot be found may still exist."""
+    with suppress(GitFailed):
+        return _is_sparse(checkout) and any(map(store_folder, Git(checkout).hidden()))
+    return False
 
 
 def outer_warnings(checkout: Checkout) -> list[str]:
@@ -30,6 +38,12 @@ def require_present(checkout: Checkout, names: Iterable[str] = (HOME,)) -> None:
             raise Refused(problem)
 
 
+def require_not_sparse(checkout: Checkout, names: Iterable[str]) -> None:
+    """The same, asking git only in a sparse checkout."""
+    if _is_sparse(checkout):
+        require_present(checkout, names)
+
+
 @contextmanager
 def blaming_hidden_files(checkout: Checkout) -> Iterator[None]:
     """Around a look-up: what is not found may only be hidden."""
@@ -44,10 +58,10 @@ def _hidden(checkout: Checkout, name: str) -> list[str]:
     if not checkout.in_git:
         return []
     with suppress(GitFailed):
-        if hidden := [file for file in Git(checkout).hidden(name) if not checkout.has(file)]:
+        if hidden := [file for file in Git(checkout).hidden([name]) if not checkout.has(file)]:
             remedy = f"git update-index --no-skip-worktree {hidden[0]} && git restore {hidden[0]}"
             if _is_sparse(checkout) and Git(checkout).setting("core.sparseCheckout") == "true":
-                remedy = f"git sparse-checkout add {name.partition('/')[0]}"
+                remedy = f"git sparse-checkout add {home_of(name) or name.partition('/')[0]}"
             return [f"git has {hidden[0]}, but this checkout hides it; run `{remedy}`"]
     return []
 

@@ -8,7 +8,7 @@ import click
 from memkit.base import files
 from memkit.base.checkout import LOCAL, SHARED, SKILLS, TASKS, Checkout
 from memkit.base.errors import Refused
-from memkit.store.stores import ROOT
+from memkit.store.stores import Contents, every
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -23,7 +23,7 @@ def _offering(names: Callable[[Checkout], Iterable[str]]) -> Completer:
     return complete
 
 
-entries = _offering(lambda checkout: (entry.id for entry in ROOT.read(checkout).entries))
+entries = _offering(lambda checkout: (e.id for e in Contents.of(checkout, every(checkout)).entries))
 skills = _offering(lambda checkout: files.names_in(checkout, SKILLS))
 tasks = _offering(lambda checkout: (n.removesuffix(".md") for n in files.names_in(checkout, TASKS)))
 proposals = _offering(lambda checkout: files.names_in(checkout, f"{LOCAL}/proposals"))

@@ -23,7 +23,7 @@ def command(hook: str, arguments: tuple[str, ...]) -> None:
     elif hook == "pre-push":
         found = report(gates.pushed(checkout, _updates(checkout, first)))
     else:
-        found = gates.check(checkout, staged=True)
+        found = gates.before_commit(checkout)
     if found.findings and hook != "github-actions":
         print_text(found)
     output.exit_unless(found.ok)

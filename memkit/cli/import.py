@@ -5,7 +5,10 @@ import click
 from memkit.base import tracking
 from memkit.base.text import count
 from memkit.cli import options, output
+from memkit.guard.screen import Screen
 from memkit.importers import plan
+from memkit.note import placing
+from memkit.store import choice
 
 _RANGE = r"\d{1,5}(?:-\d{1,5})?"
 
@@ -18,8 +21,9 @@ _RANGE = r"\d{1,5}(?:-\d{1,5})?"
 @click.option(
     "--approve", metavar="[N,N-N]", is_flag=False, flag_value="all", help="Write all, or these."
 )
+@options.store_option("Write to this folder's store, creating it (the nearest).")
 @options.json_flag
-def command(names: tuple[str, ...], approve: str | None, as_json: bool) -> None:
+def command(names: tuple[str, ...], approve: str | None, store: str | None, as_json: bool) -> None:
     """Bring in rules and decisions from files that you already have.
 
     It reads AGENTS.md and the like, runbooks, decision records, lessons with front matter, and
@@ -32,8 +36,10 @@ def command(names: tuple[str, ...], approve: str | None, as_json: bool) -> None:
     if not names:
         raise click.UsageError("Give at least one FILE.")
     checkout = options.checkout()
-    found = plan.preview(checkout, [options.path(name).absolute() for name in names])
+    target = choice.to_write(checkout, options.folder(), store)
+    found = plan.preview(checkout, [options.path(name).absolute() for name in names], target)
     if approve:
+        output.warnings(list(placing.on_new_store(checkout, target, Screen.of(checkout))))
         found = plan.approve(checkout, found, None if approve == "all" else _numbers(approve))
     output.warnings(tracking.ignored_warnings(checkout, {entry.file for entry in found.written}))
     if as_json:

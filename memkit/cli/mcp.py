@@ -18,4 +18,4 @@ def command(tools: str) -> None:
         from memkit.mcp.server import Server  # noqa: PLC0415 - the SDK is a heavy extra
     except ImportError as error:
         raise Refused(f"the server {extras.needed('mcp')}") from error
-    Server(options.checkout(), core_only=tools == "core").run()
+    Server(options.checkout(), core_only=tools == "core", folder=options.folder()).run()

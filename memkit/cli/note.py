@@ -35,6 +35,7 @@ _UNCHANGED = "already in {file} as {id}"
 @click.option("--when", help="Words, commands or paths that should bring it back.")
 @click.option("--source", help="A file, symbol, commit or pull request.")
 @click.option("--scope", metavar="NAME", help="The one agent or area that it is for.")
+@options.store_option("Write to this folder's store, creating it (the nearest).")
 @click.option("--check", "checks", metavar="CMD", multiple=True, help="Write only if this passes.")
 @options.timeout_option
 @click.option(
@@ -50,6 +51,7 @@ def command(
     kind: str,
     file: str | None,
     scope: str | None,
+    store: str | None,
     checks: tuple[str, ...],
     timeout: float,
     update: str | None,
@@ -63,7 +65,8 @@ def command(
     only_marks = update and (checks or scope is not None) and not (file or any(fields.values()))
     only_marks = only_marks and not options.input_is_waiting()
     given = Submission() if only_marks else _submission(file, fields, updating=update is not None)
-    note = Note(kind, given._replace(scope=scope), update, allow_similar, dry_run)
+    given = given._replace(scope=scope)
+    note = Note(kind, given, update, allow_similar, dry_run, folder=options.folder(), store=store)
     noted = note.write_if_passing(checkout, skills.follow, checks, timeout)
     output.warnings(noted.warnings)
     if update and file is None and options.input_is_waiting():

@@ -1,8 +1,10 @@
 """What the commands take in common: the project, --json, and input from a file or a pipe."""
 
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -14,6 +16,8 @@ from memkit.cli.output import WANTS_JSON
 if sys.platform != "win32":
     import fcntl
     import termios
+
+F = TypeVar("F", bound=Callable[..., None])
 
 KIND = click.Choice(["decisions", "gotchas"])
 complete_path = click.Path().shell_complete
@@ -39,6 +43,10 @@ dry_run_flag = click.option("--dry-run", is_flag=True, help="Show what would cha
 kind_option = click.option("--kind", type=KIND, help="Only this file.")
 
 
+def store_option(text: str) -> Callable[[F], F]:
+    return click.option("--store", metavar="DIR", shell_complete=complete_path, help=text)
+
+
 def example(*rows: str) -> str:
     """A command's epilog."""
     return "\b\nExample:\n" + "\n".join(f"  {row}" for row in rows)
@@ -46,6 +54,11 @@ def example(*rows: str) -> str:
 
 def checkout() -> Checkout:
     return Checkout.find(path("."))
+
+
+def folder() -> str:
+    """The current folder, as the project names it."""
+    return checkout().folder(path("."))
 
 
 def path(given: str) -> Path:

@@ -2,6 +2,7 @@ import click
 
 from memkit.base import tracking
 from memkit.base.checkout import Checkout
+from memkit.base.layout import package_of
 from memkit.base.text import count
 from memkit.cli import completion, options, output
 from memkit.prune.candidates import Candidate, EntryCandidate
@@ -59,7 +60,8 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
 
 def _list(candidates: list[Candidate]) -> None:
     for item in candidates:
-        output.result(f"{item.id}  {item.reason}  {item.title}")
+        place = f"  [{package}]" if (package := package_of(item.file)) else ""
+        output.result(f"{item.id}  {item.reason}  {item.title}{place}")
         output.result(f"          {item.detail}", dim=True)
     output.message(
         f"{count(len(candidates), 'candidate')}; nothing changed. A person decides:"

@@ -47,6 +47,7 @@ class _TakesFlags(click.Command):
 @click.option("--changed", is_flag=True, help="Entries about the working tree's changes.")
 @options.kind_option
 @click.option("--scope", metavar="NAME", help="Only this scope's entries and shared ones.")
+@options.store_option("Only this folder's store, or shared/NAME.")
 @click.option("--limit", type=click.IntRange(1), default=5, metavar="N", help="At most N (5).")
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="Print no more than this.")
 @click.option("--strict", is_flag=True, help="Only confident hits.")
@@ -64,6 +65,7 @@ def command(
     changed: bool,
     kind: str | None,
     scope: str | None,
+    store: str | None,
     limit: int,
     budget: int | None,
     strict: bool,
@@ -83,7 +85,7 @@ def command(
     paths = [options.path(name).absolute() for name in files]
     question = Question(
         text, kind, limit, strict, paths, changed, budget, semantic, seen_from(scope)
-    )
+    )._replace(folder=options.folder(), store=store)
     checkout, render = options.checkout(), _as_json if as_json else Recalled.as_text
     if moment:
         from memkit.recall.trial import trial  # noqa: PLC0415 - A plain recall weighs no hints.

@@ -1,5 +1,6 @@
 import click
 
+from memkit.base.layout import ROOT_NAME, SHARED_PREFIX
 from memkit.cli import options, output
 from memkit.reports.stats import stats
 
@@ -14,8 +15,14 @@ def command(as_json: bool) -> None:
         output.as_json(found)
         return
     for size in found["files"]:
-        output.result(f"{size['file']}: {size['lines']} of {size['max_lines']} lines")
-    entries = [f"{e['shown']:5}  {e['id']}  {e['title']}".rstrip() for e in found["entries"]]
+        cap = "" if size["store"].startswith(SHARED_PREFIX) else f" of {size['max_lines']}"
+        if size["lines"] or size["store"] == ROOT_NAME:
+            output.result(f"{size['file']}: {size['lines']}{cap} lines")
+    entries = [
+        f"{e['shown']:5}  {e['id']}  {e['title']}".rstrip()
+        + ("" if e["store"] == ROOT_NAME else f"  [{e['store']}]")
+        for e in found["entries"]
+    ]
     skills = [f"{s['shown']:5}  {s['id']} ({s['health']})" for s in found["skills"]]
     for heading, rows in (("entries", entries), ("skills", skills)):
         if rows:

@@ -1,5 +1,6 @@
 """Whether what an entry cites is still there. What cannot be checked here is never gone."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -12,8 +13,10 @@ from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.text import decode_loosely
 from memkit.drift.inquiry import Inquiry, once
-from memkit.ledger.citations import Citation, PathIndex, citations
+from memkit.ledger.citations import Citation, PathIndex
 from memkit.ledger.entry import Entry
+from memkit.store.cited import as_stored
+from memkit.store.stores import Store, path_meant
 
 _LONGEST_CHAIN_OF_RENAMES = 20
 
@@ -28,8 +31,12 @@ class Loss(NamedTuple):
 def losses(checkout: Checkout, entries: Sequence[Entry]) -> dict[Entry, list[Loss]]:
     """What each entry cites that the working tree and its history show to be gone."""
     sources = _Sources(checkout)
-    cited = {entry: list(citations(entry.source)) for entry in entries}
-    found = sources.ask.about(dict.fromkeys(chain(*cited.values())), sources.loss)
+    cited = {
+        entry: [(store, item) for item in as_stored(store, entry.source)]
+        for entry in entries
+        for store in [Store.of(entry.file)]
+    }
+    found = sources.ask.about(dict.fromkeys(chain(*cited.values())), lambda c: sources.loss(*c))
     return {
         entry: [loss for c in items if (loss := found.get(c))] for entry, items in cited.items()
     }
@@ -61,22 +68,36 @@ class _Sources:
         self._known = once(lambda: PathIndex(past("HEAD") | set(git.tracked())))
         self._on_any_branch = once(lambda: PathIndex(past("--all")))
 
-    def loss(self, cited: Citation) -> Loss | None:
-        if not cited.path:
-            return self._lost_name(cited, cited.symbol)
+    def loss(self, store: Store, given: Citation) -> Loss | None:
+        if not given.path:
+            return self._lost_name(given, given.symbol)
+        cited = given._replace(path=self._meant(store, given.path))
         if self.checkout.has(cited.path):
             return self._lost_symbol(cited)
         if not self.checkout.in_git:
-            return self._never_seen(cited)
+            return self._never_seen(store, given)
         if cited.is_glob or self._lies_elsewhere(cited.path):
             return None
-        if any(self._known().covered_by(cited.path, from_root=True)):
+        if self._was_ever_at(cited.path):
             return self._removed(cited)
-        if any(any(paths().covered_by(cited.path)) for paths in (self._known, self._on_any_branch)):
-            return self._removed_by_another_name(cited)
-        if cited.backticked and re.fullmatch(r"\w+(?:\.\w+)+", cited.path):
-            return self._lost_name(cited, cited.path)
-        return None if self._is_ignored(cited.path) else self._never_seen(cited)
+        histories = (self._known, self._on_any_branch)
+        if any(any(map(store.spans, paths().covered_by(given.path))) for paths in histories):
+            return self._removed_by_another_name(store, given)
+        if cited.backticked and re.fullmatch(r"\w+(?:\.\w+)+", given.path):
+            return self._lost_name(given, given.path)
+        return None if self._is_ignored(cited.path) else self._never_seen(store, given)
+
+    def _meant(self, store: Store, path: str) -> str:
+        """A file that a package has lost is not made good by the root's of the same name."""
+        inside = posixpath.normpath(posixpath.join(store.package or "", path))
+        readings = (inside,) if path.startswith("..") else (inside, path)
+        for name in readings if store.package else ():
+            if self.checkout.has(name) or self._was_ever_at(name):
+                return name
+        return path_meant(self.checkout, store, path) or path
+
+    def _was_ever_at(self, name: str) -> bool:
+        return any(self._known().covered_by(name, from_root=True))
 
     def _removed(self, cited: Citation) -> Loss | None:
         if any(self._elsewhere_index().covered_by(cited.path, from_root=True)):
@@ -87,18 +108,18 @@ class _Sources:
             return None
         return Loss(cited, f"{cited.path} no longer exists")
 
-    def _removed_by_another_name(self, cited: Citation) -> Loss | None:
+    def _removed_by_another_name(self, store: Store, cited: Citation) -> Loss | None:
         """A file cited by its last parts is gone only when every file that fits is."""
-        names = self._known().covered_by(cited.path)
+        names = filter(store.spans, self._known().covered_by(cited.path))
         fitting = [name for name in names if f"/{name}".endswith(f"/{cited.path}")]
         if not fitting or any(self.checkout.has(name) for name in fitting):
             return None
         losses = [self._removed(cited._replace(path=name)) for name in sorted(fitting)]
         return losses[0] if all(losses) else None
 
-    def _never_seen(self, cited: Citation) -> Loss | None:
+    def _never_seen(self, store: Store, cited: Citation) -> Loss | None:
         """Without history, a path is ours only if it starts in a folder that is here."""
-        top = cited.path.partition("/")[0]
+        top = path_meant(self.checkout, store, cited.path.partition("/")[0]) or ""
         might_have_moved = self._has_commits() and self._is_shallow()
         if cited.is_plainly_a_path and self.checkout.has(top) and not might_have_moved:
             return Loss(

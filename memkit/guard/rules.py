@@ -235,6 +235,12 @@ DANGLING = _rule(
     "give the entry's new id, or add `-removed` to the old one",
     "warning",
 )
+TRACKED_LOCAL = _rule(
+    "tracked-local",
+    "store",
+    "a file under `.meowkit/local/` that git tracks",
+    "that folder belongs to one clone; run `git rm -r --cached .meowkit/local`",
+)
 BAD_SETTINGS = _rule(
     "bad-settings",
     "store",

@@ -1,18 +1,21 @@
 """The guard's verdict on a text, with the findings that a person has allowed left out."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from memkit.base.checkout import SETTINGS, Checkout
+from memkit.base.checkout import HOME, MEMORY, SETTINGS, Checkout
 from memkit.base.errors import Refused
+from memkit.base.layout import home_of
 from memkit.base.settings import Settings
 from memkit.base.text import lines
 from memkit.guard import rules
 from memkit.guard.findings import Finding, finding
-from memkit.ledger.entry import MAX_ENTRY_BYTES, Document, Entry
+from memkit.ledger.entry import KINDS, MAX_ENTRY_BYTES, Document, Entry
 from memkit.ledger.parse import parse
 
 WITHHELD = "(withheld)"
+_ROOT_FILES = ("", *(f"{MEMORY}/{kind}.md" for kind in KINDS))
 
 
 class Screen(NamedTuple):
@@ -60,14 +63,16 @@ class Screen(NamedTuple):
         """The reasons, if any, why an entry must not be shown."""
         if entry.is_too_large:
             return [finding(rules.ENTRY_TOO_LARGE, entry.file, entry.line, about=entry)]
-        return [item for item in self.findings(entry, entry.file, entry.line) if item.is_unsafe]
+        found = [*self.findings(entry, entry.file, entry.line), *in_name(self, entry.file)]
+        return [item for item in found if item.is_unsafe]
 
     def entry(self, entry: Entry) -> Entry:
         """The entry, or a stand-in that has only its id and its place."""
         if not self.hazards(entry):
             return entry
         heading = f"{WITHHELD}\n"
-        return Entry(entry.file, entry.line, WITHHELD, None, "", heading, (), withheld_id=entry.id)
+        file = shown_name(entry.file) if in_name(self, entry.file) else entry.file
+        return Entry(file, entry.line, WITHHELD, None, "", heading, (), withheld_id=entry.id)
 
     def text(self, text: str) -> str:
         """`text`, unless it must not be shown."""
@@ -94,6 +99,12 @@ class Screen(NamedTuple):
 STRICT = Screen(frozenset())
 
 
+@lru_cache(8192)
+def in_name(screen: Screen, name: str) -> list[Finding]:
+    """A file's name is stored text too, and a package's is shown with each of its entries."""
+    return [] if name in _ROOT_FILES else screen.findings(name, name)
+
+
 def scan(text: str) -> list[Finding]:
     """The secrets, injected instructions and other unwanted content in `text`."""
     return list(STRICT.in_document(parse(text)))
@@ -102,6 +113,16 @@ def scan(text: str) -> list[Finding]:
 def redacted(text: str) -> str:
     """A name or a detail that comes from outside, unless the guard objects to it."""
     return STRICT.text(text)
+
+
+def shown_name(name: str) -> str:
+    """A stored file's name, without the part of it that the guard objects to."""
+    if name in _ROOT_FILES or redacted(name) == name:
+        return name
+    home = home_of(name) or HOME
+    if home != HOME:
+        return redacted(WITHHELD + name.removeprefix(home.removesuffix(f"/{HOME}")))
+    return "/".join([*name.split("/")[:2], WITHHELD])
 
 
 def safe_message(message: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memkit import hosts
 from memkit.base.checkout import HOME, MEMORY, SETTINGS, Checkout
+from memkit.base.layout import store_folder
 from memkit.base.settings import CallRule
 from memkit.base.shell import Command
 from memkit.hosts.events import Call, Reply
@@ -39,21 +40,27 @@ def _on_write(path: str) -> Reply:
     if HOME not in parts:
         return Reply()
     at = len(parts) - 1 - parts[::-1].index(HOME)
-    checkout, name = Checkout(Path(*parts[:at])), "/".join(parts[at:]).removesuffix("/*")
+    owner, name = Path(*parts[:at]), "/".join(parts[at:]).removesuffix("/*")
     if name == SETTINGS:
         return Reply(ask=f"memkit: changing {SETTINGS} is a person's decision.")
     is_store = name == HOME or f"{name}/".startswith(f"{MEMORY}/")
-    return Reply(deny=_DIRECT_EDIT) if is_store and not _needs_repair(checkout) else Reply()
+    return Reply(deny=_DIRECT_EDIT) if is_store and not _needs_repair(owner) else Reply()
 
 
-def _needs_repair(checkout: Checkout) -> bool:
-    """A full file does not: a person prunes it."""
+def _needs_repair(owner: Path) -> bool:
+    """Whether this folder's own store does. A full file does not: a person prunes it."""
     from memkit.guard import rules  # noqa: PLC0415 - Few calls need the gates.
     from memkit.validate.examine import working_tree  # noqa: PLC0415 - The same.
 
+    if not owner.is_dir():
+        return False
+    checkout = Checkout.find(owner)
+    home = checkout.name(owner / HOME) or HOME
+    folder = home.removesuffix(HOME) + MEMORY
     return any(
-        item.level == "error" and item.rule not in (rules.OVER_CAP.name, rules.BAD_SETTINGS.name)
-        for item in working_tree(checkout, memory_only=True)
+        item.level == "error" and item.rule != rules.OVER_CAP.name
+        for item in working_tree(checkout, memory_only=True, homes=[home])
+        if item.file == home or store_folder(item.file) == folder
     )
 
 
@@ -69,16 +76,17 @@ def _on_command(command: Command, cwd: str) -> Reply:
     if ships and not options & {"--abort", "--quit"}:
         # Where `cd` could not be followed, the likeliest repository is the agent's own.
         there = Checkout.find(inner.folder if os.path.isdir(inner.folder) else cwd)
-        return _on_shipping(there if there.in_git else Checkout.find(cwd))
+        return _on_shipping(there if there.in_git else Checkout.find(cwd), inner.program)
     return Reply()
 
 
-def _on_shipping(checkout: Checkout) -> Reply:
-    if not checkout.in_git or not checkout.has(HOME):
+def _on_shipping(checkout: Checkout, action: str) -> Reply:
+    if not checkout.in_git:
         return Reply()
     from memkit.validate import gates  # noqa: PLC0415 - Few calls need the gates.
 
-    errors = [item for item in gates.before_shipping(checkout).findings if item.level == "error"]
+    found = gates.before_shipping(checkout, is_push=action == "push").findings
+    errors = [item for item in found if item.level == "error"]
     rows = [f"{item.file}:{item.line}: {item.rule} {item.message}" for item in errors[:5]]
     advice = "Mend it, run `git add` as a command of its own, and try again."
     return (

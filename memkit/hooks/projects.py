@@ -2,10 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 
-from memkit.base import shell
+from memkit.base import files, shell
 from memkit.base.checkout import HOME, Checkout
-from memkit.hosts.events import Event
+from memkit.base.errors import Refused
+from memkit.hosts.events import PROMPT, START, Event
 
 _MOST_PATHS = 20
 
@@ -17,6 +21,8 @@ def of(event: Event) -> tuple[Checkout, Checkout]:
     first that the call touches. Only a project with memory counts, if there is one.
     """
     home = _first_with_memory([event.cwd, *event.roots])
+    if not home and event.moment in (START, PROMPT):
+        home = _with_packages_alone(Checkout.find(event.cwd))
     folders = list(dict.fromkeys(map(os.path.normpath, _touched_folders(event))))[:_MOST_PATHS]
     project = _first_with_memory(folders) or home or Checkout.find(event.cwd)
     return home or project, project
@@ -43,4 +49,19 @@ def _with_memory(folder: str) -> Checkout | None:
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
     checkout = Checkout.find(folder)
-    return checkout if checkout.has(HOME) else checkout.outer_with_memory()
+    if checkout.has(HOME):
+        return checkout
+    way = takewhile(lambda path: path != checkout.root, (Path(folder), *Path(folder).parents))
+    is_near = any(os.path.lexists(path / HOME) for path in way)
+    return (_with_packages_alone(checkout) if is_near else None) or checkout.outer_with_memory()
+
+
+def _with_packages_alone(checkout: Checkout) -> Checkout | None:
+    """A new clone may have no `.meowkit` at its root. It gets `local/`, which git ignores."""
+    from memkit.store import stores  # noqa: PLC0415 - It loads git and the store.
+
+    with suppress(OSError, Refused):
+        if stores.packages(checkout):
+            files.local_folder(checkout)
+            return checkout
+    return None

@@ -13,7 +13,7 @@ from memkit.ledger.entry import Entry
 from memkit.note.writer import Writer, position, refuse_same_title, refuse_similar
 from memkit.search.similar import Shortlist
 from memkit.store import faults
-from memkit.store.stores import ROOT, Contents
+from memkit.store.stores import Contents, Store
 
 
 class Distinct:
@@ -37,12 +37,13 @@ class Distinct:
 
 
 def add(draft: Draft, entries: Sequence[Entry], settings: Settings) -> list[Entry]:
-    """Draft new entries together. `note` itself deals with the one that stands in the way."""
+    """Draft one store's new entries. `note` itself deals with the one that stands in the way."""
     if len(entries) == 1:
         return [Writer(draft, settings, skills.follow, allow_similar=True).add(entries[0]).entry]
-    if grown := _grown(ROOT.open(draft), entries, settings):
+    store = Store.of(entries[0].file)
+    if grown := _grown(store.open(draft), entries, settings):
         for document in grown.documents.values():
-            ROOT.save(draft, document)
+            store.save(draft, document)
         stored = {entry.key: entry for entry in grown.entries}
         return [stored[entry.key] for entry in entries]
     half = len(entries) // 2

@@ -18,13 +18,15 @@ from memkit.ledger.entry import Entry, UnplacedJson
 from memkit.note import submission
 from memkit.note.submission import Submission
 from memkit.note.write import dated
-from memkit.store.stores import ROOT
+from memkit.store.cited import relative_to
+from memkit.store.stores import ROOT, Store
 
 _MAX_BYTES = 1_000_000
 
 
 class NumberedJson(UnplacedJson):
     number: int
+    store: str
 
 
 class RejectionJson(TypedDict):
@@ -57,14 +59,17 @@ class Imported(NamedTuple):
         }
 
 
-def preview(checkout: Checkout, paths: Sequence[str | os.PathLike[str]]) -> Imported:
+def preview(
+    checkout: Checkout, paths: Sequence[str | os.PathLike[str]], store: Store = ROOT
+) -> Imported:
     screen = Screen.of(checkout)
     result = Imported({}, [], [])
-    known = bulk.Distinct(ROOT.open(Draft(checkout)).entries)
+    known = bulk.Distinct(store.open(Draft(checkout)).entries)
     number = 0
-    for source, lesson in (found for path in paths for found in _lessons(checkout, path)):
+    for name, lesson in (found for path in paths for found in _lessons(checkout, path)):
+        source = f"{name}:{lesson.line}"
         try:
-            entry = _entry(lesson, source)
+            entry = _entry(lesson, f"{relative_to(checkout, store, name)}:{lesson.line}", store)
             submission.check(entry, screen)
             number += 1
             known.add(entry)
@@ -99,13 +104,13 @@ def _lessons(checkout: Checkout, path: str | os.PathLike[str]) -> Iterator[tuple
     if len(data) > _MAX_BYTES:
         raise Refused(f"{name} is larger than 1 MB; split it")
     for lesson in formats.lessons(Source(name, with_newlines(decode_input(data, name)))):
-        yield f"{name}:{lesson.line}", lesson
+        yield name, lesson
 
 
-def _entry(lesson: Lesson, source: str) -> Entry:
+def _entry(lesson: Lesson, source: str, store: Store) -> Entry:
     if lesson.objection:
         raise Refused(lesson.objection)
     title = lesson.heading()
     stamp = f"## <!-- {lesson.date} -->" if lesson.date else ""
     given = Submission(stamp, title, lesson.reason(), lesson.triggers() or title, source)
-    return dated(given.entry(ROOT.file_of(lesson.kind)))
+    return dated(given.entry(store.file_of(lesson.kind)))

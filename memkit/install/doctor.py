@@ -22,7 +22,7 @@ from memkit.install import (
     setup,
 )
 from memkit.install.host_files import HOOKS
-from memkit.store.stores import ROOT
+from memkit.store.stores import ROOT, packages
 from memkit.validate import gates
 
 
@@ -58,8 +58,10 @@ def _of_git(checkout: Checkout) -> Iterator[Diagnosis]:
     else:
         fix = f"git check-ignore -v {min(ignored, default='')}"
     yield _required("store not ignored", not ignored, fix)
-    merges = {git.attribute("merge", file) for file in ROOT.files}
-    is_written = "merge=memkit" in additions.text_of(checkout, init.ATTRIBUTE.file)
+    others = [file for store in packages(checkout) for file in store.files]
+    merges = set(git.attributes("merge", [*ROOT.files, *others]))
+    line = f"{'**/' if others else ''}{ROOT.files[0]} merge=memkit"
+    is_written = line in additions.text_of(checkout, init.ATTRIBUTES)
     fix = "remove the later `merge` attribute that overrides it" if is_written else "memkit init"
     yield _required("merge attribute", merges == {"memkit"}, fix)
     yield _required("merge driver", not init.driver(git, remove=False, dry_run=True), "memkit init")

@@ -2,9 +2,11 @@
 
 import fnmatch
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from memkit.base import files
@@ -12,7 +14,7 @@ from memkit.base.checkout import HOME, OUTCOMES, SETTINGS, SKILLS, TASKS, Checko
 from memkit.base.git import Git
 from memkit.install import additions, json_text, managers
 from memkit.install.additions import Addition
-from memkit.store.stores import ROOT
+from memkit.store.stores import ROOT, folders_down_to, packages
 
 _LAYERS = (SKILLS, OUTCOMES, TASKS)
 _ALLOWED = [*ROOT.files, SETTINGS, *(f"{folder}/**" for folder in _LAYERS)]
@@ -27,6 +29,8 @@ _ALLOW_LIST = additions.block(
 #: Where a project may name a formatter that has no file of its own.
 _RUNNERS = ("package.json", *{name for manager in managers.MANAGERS for name in manager.configs})
 _EXCLUDED = re.compile(r"(?m)^[^#!\n]*meowkit|^(\*\*/)?\*\.md\s*$")
+#: The same, by a pattern that also reaches into other folders.
+_EXCLUDED_BELOW = re.compile(r"(?m)^[^#!\n]*\*\*/\.meowkit|^\.meowkit/?\s*$|^(\*\*/)?\*\.md\s*$")
 _DPRINT_EXCLUDE = f"**/{HOME}/**/*"
 
 
@@ -36,6 +40,8 @@ class Formatter(NamedTuple):
     configs: str
     #: Its list of paths to leave alone, if it has one that we can add to.
     ignore_file: str = ""
+    #: Whether there are stores below the folder in which it runs.
+    reaches_down: bool = False
 
 
 _FORMATTERS = (
@@ -56,6 +62,7 @@ def ignored(git: Git) -> set[str]:
         for path in paths
         if path.suffix in (".md", ".json", ".jsonl")
     ]
+    names += (file for store in packages(checkout) for file in store.files)
     return git.ignored([*ROOT.files, *filter(checkout.has, [SETTINGS]), *names])
 
 
@@ -89,21 +96,34 @@ def formatter_wiring(checkout: Checkout, *, remove: bool) -> list[Addition]:
 
 
 def _in_use(checkout: Checkout) -> Iterator[tuple[Formatter, list[str]]]:
-    """With the files that show it."""
-    names = files.names_in(checkout, "")
-    runners = {name: additions.text_of(checkout, name) for name in sorted(_RUNNERS)}
+    """With the files that show it. One that runs in a package reads that package's ignore file."""
+    ways = [[*folders_down_to(checkout, store.package or "")] for store in packages(checkout)]
+    above = {folder for way in ways for folder in ("", *way[:-1])}
+    for folder in sorted({"", *(folder for way in ways for folder in way)}):
+        for formatter, sources in _in_use_at(checkout, folder):
+            yield formatter._replace(reaches_down=folder in above), sources
+
+
+def _in_use_at(checkout: Checkout, folder: str) -> Iterator[tuple[Formatter, list[str]]]:
+    placed = partial(posixpath.join, folder)
+    names = files.names_in(checkout, folder)
+    present = (placed(name) for name in sorted(_RUNNERS) if checkout.has(placed(name)))
+    runners = {name: additions.text_of(checkout, name) for name in present}
     for formatter in _FORMATTERS:
-        own = [
-            name for pattern in formatter.configs.split() for name in fnmatch.filter(names, pattern)
-        ]
+        patterns = formatter.configs.split()
+        own = [placed(name) for pattern in patterns for name in fnmatch.filter(names, pattern)]
         mention = re.compile(rf"\b{formatter.name}\b(?!-cli2)")
         if sources := own + [name for name, text in runners.items() if mention.search(text)]:
-            yield formatter, sources
+            name = f"{formatter.name} in {folder}" if folder else formatter.name
+            ignore_file = formatter.ignore_file and placed(formatter.ignore_file)
+            yield formatter._replace(name=name, ignore_file=ignore_file), sources
 
 
 def _is_kept_off(checkout: Checkout, formatter: Formatter, sources: list[str]) -> bool:
     lists = [formatter.ignore_file] if formatter.ignore_file else sources
-    return any(_EXCLUDED.search(additions.text_of(checkout, name)) for name in lists)
+    is_deep = formatter.reaches_down and formatter.ignore_file
+    excluded = _EXCLUDED_BELOW if is_deep else _EXCLUDED
+    return any(excluded.search(additions.text_of(checkout, name)) for name in lists)
 
 
 def _addition(checkout: Checkout, formatter: Formatter, sources: list[str]) -> Addition | None:

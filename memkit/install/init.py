@@ -7,16 +7,12 @@ from memkit.base.errors import Refused
 from memkit.base.git import Git
 from memkit.base.text import listed
 from memkit.install import additions, empty_folders, git_hooks, github, ignores, managers, programs
-from memkit.install.additions import ChangeReport, FileChange
+from memkit.install.additions import Addition, ChangeReport, FileChange
 from memkit.merge.driver import CONFLICTED
-from memkit.store.stores import ROOT
+from memkit.store.stores import ROOT, packages
 from memkit.validate.gates import repository
 
-ATTRIBUTE = additions.block(
-    "merge attribute",
-    ".gitattributes",
-    "".join(f"{file} merge=memkit\n" for file in (*ROOT.files, f"{TASKS}/*.md")),
-)
+ATTRIBUTES = ".gitattributes"
 
 # When a driver fails, git keeps one side with no markers, and the next `git add` loses the other.
 # So anything but a clean or a conflicted merge falls back on git's own.
@@ -43,7 +39,7 @@ def init(
         raise Refused(f"core.hooksPath is {from_os(str(hooks))}, which turns hooks off; unset it")
     source = github.requirement(source) if for_github and not remove else ""
     committed = [
-        ATTRIBUTE,
+        _attribute(checkout),
         *(github.wiring(checkout, source) if for_github or remove else ()),
         *ignores.allow_list(git, remove=remove),
         *ignores.formatter_wiring(checkout, remove=remove),
@@ -74,6 +70,18 @@ def init(
     applying = [note for note, applies in notes.items() if applies]
     applying += programs.path_notes("git will skip the hooks and the driver")
     return ChangeReport(changes=changes, notes=[*applying, *(() if dry_run else _steps_left(git))])
+
+
+def _attribute(checkout: Checkout) -> Addition:
+    """An earlier release wrote lines for the root alone. They stay until a package has a store."""
+
+    def block(start: str) -> Addition:
+        names = (*(start + file for file in ROOT.files), f"{TASKS}/*.md")
+        body = "".join(f"{name} merge=memkit\n" for name in names)
+        return additions.block("merge attribute", ATTRIBUTES, body)
+
+    text, narrow = additions.text_of(checkout, ATTRIBUTES), block("")
+    return narrow if narrow.install(text) == text and not packages(checkout) else block("**/")
 
 
 def _steps_left(git: Git) -> Iterator[str]:

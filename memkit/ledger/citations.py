@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
@@ -58,13 +58,13 @@ class Citation(NamedTuple):
         return self.is_glob or self.qualified or "+" in self.path
 
 
-def citations(source: str) -> Iterator[Citation]:
-    """URLs, issue numbers and paths outside the repository are left out."""
+def citations(source: str, *, upward: bool = False) -> Iterator[Citation]:
+    """URLs, issue numbers and absolute paths are left out, and so is `../x` unless `upward`."""
     previous = ""
     for code, link, quoted, bare in _TOKEN.findall(source):
         token = (code or link or quoted or _trimmed(bare)).strip()
         qualified, previous = previous.endswith(":"), bare
-        if cited := _path(token):
+        if (cited := _path(token)) and (upward or cited.path.split("/")[0] != ".."):
             yield cited._replace(backticked=bool(code), qualified=qualified)
         elif code and re.fullmatch(_NAME, token):
             yield Citation("", token.removesuffix("()"), backticked=True)
@@ -94,7 +94,7 @@ def _path(token: str) -> Citation | None:
         or path in _BARE_FILES
     )
     is_a_sketch = "..." in path.replace("[...", "") or "<" in path
-    if not could_be_one or path.split("/")[0] in ("..", ".") or is_a_sketch:
+    if not could_be_one or path == "." or is_a_sketch:
         return None
     return Citation(path, match["symbol"] or "", written)
 
@@ -155,8 +155,18 @@ def _glob_matches(pattern: list[str], path: list[str], from_root: bool) -> bool:
     return bool(reached)
 
 
-def repointed(source: str, cited: Citation, new_path: str) -> str:
-    """`source` with one cited path replaced, and everything around it kept."""
-    new = f"{new_path}/" if cited.written.endswith("/") else new_path
-    whole = rf"(?<![\w./\\-]){re.escape(cited.written)}(?![\w/-]|\.\w)"
-    return re.sub(whole, lambda _: new, source)
+def repointed(source: str, new_paths: Mapping[Citation, str]) -> str:
+    """`source` with some cited paths replaced, and everything around them kept."""
+    spelled = {cited.written: _spelled(path, cited) for cited, path in new_paths.items()}
+    olds = "|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
+    whole = rf"(?<![\w./\\-])(?:{olds})(?![\w/-]|\.\w)"
+    return re.sub(whole, lambda old: spelled[old[0]], source) if spelled else source
+
+
+def _spelled(path: str, old: Citation) -> str:
+    """So that it is still read as one path."""
+    if not old.backticked and " " not in old.written:
+        path = path.replace(" ", "%20")
+    if old.written.endswith("/"):
+        return f"{path}/"
+    return path if _path(path) else f"./{path}"

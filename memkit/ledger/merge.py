@@ -25,13 +25,15 @@ _Part = Piece | Block
 
 
 def merge_entries(
-    base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: int = 7
+    base: str, ours: str, theirs: str, by_line: LineMerge, marker_size: int = 7, file: str = ""
 ) -> Merged:
     """Raises `Refused` for files too damaged to merge by entry."""
     if ours == base or theirs in (base, ours):
         return Merged(theirs if ours == base else ours, [])
     texts = (base, ours, theirs)
-    parts = list(_Merge(aligned(*(parse(normalised(text)) for text in texts)), by_line).parts())
+    parts = list(
+        _Merge(aligned(*(parse(normalised(text), file) for text in texts)), by_line).parts()
+    )
     conflicts = [item for item in parts if isinstance(item, Block)]
     pieces = [
         Piece(item.text(marker_size), is_last=True) if isinstance(item, Block) else item

@@ -28,12 +28,12 @@ _HOST_ARGUMENTS = {"wait_for_previous"}
 
 
 class Server(MCPServer[Any]):
-    def __init__(self, checkout: Checkout, *, core_only: bool) -> None:
+    def __init__(self, checkout: Checkout, *, core_only: bool, folder: str = "") -> None:
         super().__init__(
             "memkit", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
         )
         self._parameters: dict[str, list[str]] = {}
-        for tool in tools.core(checkout) + ([] if core_only else tools.optional(checkout)):
+        for tool in tools.core(checkout, folder) + ([] if core_only else tools.optional(checkout)):
             self._offer(tool)
 
     async def call_tool(

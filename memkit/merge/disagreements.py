@@ -42,7 +42,7 @@ def find(texts: dict[str, str], name: str) -> tuple[str, list[Block]]:
     found = []
     for file, text in texts.items():
         for label, group in _by_id(text).items():
-            sides = [e for block in group for e in parse(block.ours + block.theirs).entries]
+            sides = [e for block in group for e in parse(block.ours + block.theirs, file).entries]
             ids = (label, label.removeprefix("m-"), *(side.id for side in sides))
             titles = (_title(text, file, group), *(side.title for side in sides))
             if any(i.startswith(wanted) for i in ids) or wanted in map(fold, titles):

@@ -29,7 +29,7 @@ def merged(
         raise Refused(f"an earlier conflict is still marked in {file}; settle this one by hand")
     if is_task(file):
         return merge.merge(file, texts, Git(checkout).merge_lines, marker_size)
-    return merge_entries(base, ours, theirs, Git(checkout).merge_lines, marker_size)
+    return merge_entries(base, ours, theirs, Git(checkout).merge_lines, marker_size, file)
 
 
 def drive(

@@ -1,5 +1,6 @@
 """Merging after git has stopped at a conflict, and settling what a person names."""
 
+import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict, cast
 
@@ -22,7 +23,7 @@ from memkit.ledger.parse import parse
 from memkit.merge.disagreements import Disagreement, blocks_in, disagreements, find, is_task
 from memkit.merge.driver import merged
 from memkit.store import faults
-from memkit.store.stores import ROOT
+from memkit.store.stores import Store, every, holding, is_memory_file
 from memkit.tasks import task
 
 
@@ -54,13 +55,17 @@ def resolve(checkout: Checkout, ours: Sequence[str] = (), theirs: Sequence[str] 
         raise Refused("resolve needs a git repository")
     git = Git(checkout)
     unmerged = set(git.unmerged())
+    stores = dict.fromkeys([*every(checkout), *holding(unmerged)])
+    memory = [file for store in stores if not store.read_only for file in store.files]
+    # Another package's store matters only if it has a conflict, so a damaged one holds nobody up.
+    memory = [file for file in memory if file in unmerged or _is_marked(checkout, file)]
 
     def plan(draft: Draft) -> Resolution:
         result = Resolution([], [], [])
-        before = {file: _working(draft, file) for file in ROOT.files}
+        before = {file: _working(draft, file) for file in memory}
         texts = dict(before)
         for file in sorted(unmerged):
-            if file in ROOT.files:
+            if file in memory:
                 texts[file] = _merged_again(draft, file, texts[file], result.warnings)
             elif (text := _merged_task(draft, file, result)) is not None:
                 texts[file] = text
@@ -76,9 +81,14 @@ def resolve(checkout: Checkout, ours: Sequence[str] = (), theirs: Sequence[str] 
     return result
 
 
+def _is_marked(checkout: Checkout, file: str) -> bool:
+    store = Store.of(file)
+    return not store.package or any(faults.conflicts_in(store.texts(checkout)[0][file], file))
+
+
 def _store(draft: Draft, file: str, text: str, is_changed: bool, result: Resolution) -> None:
     if is_changed:
-        draft.write(file, text.encode() if text or file in ROOT.files else None)
+        draft.write(file, text.encode() if text or is_memory_file(file) else None)
     if left := disagreements(text, file):
         result.conflicts.extend(left)
         return
@@ -128,7 +138,8 @@ def _merged_again(draft: Draft, file: str, text: str, warnings: list[str]) -> st
     own = [n for n, line in enumerate(lines(text), 1) if line.strip() not in known]
     result = merged(draft.checkout, file, versions).text
     if set(own) - set(markers):
-        saved = f"{LOCAL}/before-resolve/{file.rpartition('/')[2]}"
+        package = Store.of(file).package or ""
+        saved = posixpath.join(LOCAL, "before-resolve", package, posixpath.basename(file))
         draft.write(saved, text.encode())
         warnings.append(f"{file} had edits made since the conflict; that version is in {saved}")
     return with_newlines(result, newline_of(text))

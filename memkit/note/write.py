@@ -6,9 +6,10 @@ from datetime import date
 from typing import NamedTuple
 
 from memkit.base import tracking
-from memkit.base.checkout import HOME, Checkout
+from memkit.base.checkout import Checkout
 from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import Git
+from memkit.base.layout import home_of
 from memkit.base.processes import check_failure
 from memkit.base.settings import Settings
 from memkit.base.transaction import Draft, transact
@@ -16,11 +17,10 @@ from memkit.drift.absent import absent
 from memkit.guard.screen import Screen
 from memkit.ledger import edit
 from memkit.ledger.entry import VERIFIED, Entry, Field
-from memkit.note import submission
+from memkit.note import placing, submission
 from memkit.note.submission import Submission
 from memkit.note.writer import Follow, Noted, Writer
-from memkit.store import breadth
-from memkit.store.stores import ROOT
+from memkit.store import breadth, choice
 
 
 class Proof(NamedTuple):
@@ -33,7 +33,7 @@ class Proof(NamedTuple):
         place = ""
         with suppress(GitFailed):
             if checkout.in_git and (commit := Git(checkout).commit()):
-                is_dirty = any(not name.startswith(f"{HOME}/") for name in Git(checkout).changed())
+                is_dirty = not all(map(home_of, Git(checkout).changed()))
                 place = f" at {commit[:10]}" + (" with uncommitted changes" if is_dirty else "")
         listing = ", ".join(f"`{'; '.join(check.strip().splitlines())}`" for check in self.checks)
         verb = "run" if self.was_run else "claimed"
@@ -49,12 +49,20 @@ class Note(NamedTuple):
     allow_similar: bool = False
     dry_run: bool = False
     proof: Proof | None = None
+    #: Where the writer stands. Paths are read from there.
+    folder: str = ""
+    #: The folder whose store to write to; None is the nearest above `folder`.
+    store: str | None = None
 
     def write(self, checkout: Checkout, follow: Follow) -> Noted:
         settings = Settings.load(checkout)
-        entry = self.given.entry(ROOT.file_of(self.kind))
+        store = choice.to_write(checkout, self.folder, self.store)
+        if self.update is not None and self.store is None:
+            store = placing.holder(checkout, store, self.update)
+        entry = self.given.entry(store.file_of(self.kind))
         if not (entry.title or entry.stamp or entry.fields or (self.update and self.proof)):
             raise Refused("the entry is empty; pipe one in, or give --title --why --when --source")
+        entry = placing.with_stored_paths(checkout, self.folder, entry, self.update)
         if self.proof:
             entry = edit.with_field(entry, self.proof.field(checkout))
         warnings: list[str] = []
@@ -68,6 +76,9 @@ class Note(NamedTuple):
             return writer.add(entry) if self.update is None else writer.update(self.update, entry)
 
         warnings += tracking.outer_warnings(checkout)
+        warnings += placing.on_new_store(checkout, store, Screen(settings.allow))
+        if self.update is None and self.store is None:
+            warnings += placing.on_nearer_store(checkout, entry)
         noted = transact(checkout, plan, dry_run=self.dry_run)
         cautions = _cautions(checkout, noted.entry)
         return noted._replace(warnings=(*warnings, *noted.warnings, *cautions))

@@ -13,7 +13,7 @@ from memkit.ledger.pairing import lesson
 from memkit.note import submission
 from memkit.search.similar import same_lesson
 from memkit.store import faults
-from memkit.store.stores import ROOT, Contents
+from memkit.store.stores import Contents, Store
 
 #: Points whatever cites an entry's old id at its new one, and returns the skills that it changed.
 Follow = Callable[[Draft, str, str], list[str]]
@@ -87,7 +87,7 @@ class Writer(NamedTuple):
         return self.update(existing.place, repeat._replace(title="", stamp="", fields=(proof,)))
 
     def _open(self, file: str) -> Contents:
-        current = ROOT.open(self.draft)
+        current = Store.of(file).open(self.draft)
         faults.unconflicted(current.documents[file])
         return current
 
@@ -101,7 +101,7 @@ class Writer(NamedTuple):
                 " Retrying will not help: a person needs to run `memkit prune`."
                 " Report the lesson to them so that it is not lost"
             )
-        ROOT.save(self.draft, new)
+        Store.of(new.file).save(self.draft, new)
         return tuple(f"{new.file} has {item.message}" for item in faults.cap(new, cap))
 
 

@@ -11,11 +11,13 @@ from pathlib import Path
 from memkit.base.checkout import Checkout
 from memkit.base.errors import GitFailed
 from memkit.base.git import Commit, Git
-from memkit.ledger.citations import PathIndex, citations
+from memkit.ledger.citations import PathIndex
 from memkit.ledger.entry import Entry
 from memkit.search.everyday import STOP_WORDS
 from memkit.search.words import keywords
 from memkit.store import usage
+from memkit.store.cited import as_stored
+from memkit.store.stores import Store, path_meant
 
 RECENT_DAYS = 90
 _SHALLOW = (
@@ -30,7 +32,7 @@ class Activity:
         self.git = Git(checkout)
         self.since = today - timedelta(RECENT_DAYS)
         self._line_dates: dict[str, list[date]] = {}
-        self._by_citation: dict[str, set[int]] = {}
+        self._by_citation: dict[tuple[Store, str], set[int]] = {}
 
     def written(self, entry: Entry) -> date | None:
         """The entry's date, or else the day on which git got its heading."""
@@ -49,18 +51,23 @@ class Activity:
         """How many recent commits touch the entry's sources or use one of its keywords."""
         by_word, _ = self._recent
         found: set[int] = set()
-        for cited in citations(entry.source):
-            found |= self._touching(cited.path) if cited.path else _using(by_word, cited.symbol)
+        store = Store.of(entry.file)
+        for cited in as_stored(store, entry.source):
+            found |= (
+                self._touching(store, cited.path) if cited.path else _using(by_word, cited.symbol)
+            )
         for phrase in _phrases(entry.apply_when or entry.title):
             found |= _using(by_word, phrase)
         return len(found)
 
-    def _touching(self, path: str) -> set[int]:
-        if path not in self._by_citation:
+    def _touching(self, store: Store, path: str) -> set[int]:
+        if (store, path) not in self._by_citation:
             _, by_path = self._recent
-            names = self._recent_paths.covered_by(path)
-            self._by_citation[path] = {number for name in names for number in by_path[name]}
-        return self._by_citation[path]
+            meant = path_meant(self.checkout, store, path) or path
+            names = [*filter(store.spans, self._recent_paths.covered_by(path))]
+            names += self._recent_paths.covered_by(meant, from_root=True) if store.package else ()
+            self._by_citation[store, path] = {number for name in names for number in by_path[name]}
+        return self._by_citation[store, path]
 
     @property
     def gap(self) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypedDict
 
+from memkit.base.layout import store_name
 from memkit.base.text import digest
 from memkit.guard.screen import Screen, redacted
 from memkit.ledger.entry import Entry
@@ -27,6 +28,7 @@ class CandidateJson(TypedDict):
     kind: str
     file: str
     line: int
+    store: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +57,7 @@ class Candidate:
             "kind": self.kind,
             "file": self.file,
             "line": self.line,
+            "store": store_name(self.file),
         }
 
 

@@ -22,7 +22,7 @@ from memkit.prune.survey import survey
 from memkit.prune.tasks_and_skills import SkillCandidate, TaskCandidate
 from memkit.store import faults
 from memkit.store.rescue import Rescuer
-from memkit.store.stores import ROOT
+from memkit.store.stores import ROOT, Contents, Store, every
 
 
 class Decision(StrEnum):
@@ -63,7 +63,8 @@ def by_name(
 ) -> list[Pruned]:
     """Remove and keep what is named, whether or not it was proposed."""
     tracking.require_present(checkout)
-    entries, screen = ROOT.open(Draft(checkout)).entries, Screen.of(checkout)
+    others = Contents.of(checkout, every(checkout)[1:])
+    entries, screen = [*ROOT.open(Draft(checkout)).entries, *others.entries], Screen.of(checkout)
     # Keeping an entry answers the reason for which it is proposed.
     grounds = {(i.file, i.line): i.ground for i in survey(checkout).candidates} if keep else {}
     by_id = Counter(entry.id for entry in entries)
@@ -111,9 +112,9 @@ class _Pruning:
                 by_file[item.file][item] = decision
             elif isinstance(item, TaskCandidate | SkillCandidate):
                 done[item] = self._on_file(item, decision)
-        for file, document in ROOT.open(self.draft).documents.items():
-            if file in by_file:
-                done |= self._on_entries(faults.unconflicted(document), by_file[file])
+        for file, items in by_file.items():
+            document = Store.of(file).open(self.draft).documents[file]
+            done |= self._on_entries(faults.unconflicted(document), items)
         return [done[item] for item in decisions]
 
     def _on_file(self, item: TaskCandidate | SkillCandidate, decision: Decision) -> Pruned:
@@ -141,7 +142,7 @@ class _Pruning:
             changed[entry] = revised = _revised(entry, item, decision)
             done[item] = Pruned(decision, entry.id, entry.file) if revised else self._removal(entry)
         result = edit.revise(document, changed)
-        ROOT.save(self.draft, result)
+        Store.of(result.file).save(self.draft, result)
         if result.line_count > max(self.settings.max_lines, document.line_count):
             warning = f"{document.file} is now past its cap of {self.settings.max_lines} lines"
             done[item] = done[item]._replace(warnings=(*done[item].warnings, warning))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple, TypedDict
 
+from memkit.base import tracking
 from memkit.base.checkout import Checkout
 from memkit.base.settings import Settings
 from memkit.base.text import count, lines
@@ -15,7 +16,9 @@ from memkit.prune import kept
 from memkit.prune.activity import RECENT_DAYS, Activity
 from memkit.prune.candidates import Candidate, CandidateJson, Reason, of_entry
 from memkit.prune.tasks_and_skills import doubtful_skills, finished_tasks
-from memkit.store.stores import ROOT
+from memkit.store import stores
+from memkit.store.cited import relative_to
+from memkit.store.stores import Contents, Store
 
 _ROOM_FOR_AN_ENTRY = 5
 
@@ -41,7 +44,10 @@ class _Surveyor:
         self.today = date.today()
         self.settings = Settings.load(checkout)
         self.screen = Screen(self.settings.allow)
-        self.store = ROOT.read(checkout)
+        self.every = Contents.of(checkout, stores.every(checkout))
+        # A shared entry is not ours to remove, though a skill may rest on one.
+        ours = {f: d for f, d in self.every.documents.items() if not Store.of(f).read_only}
+        self.store = self.every._replace(documents=ours)
         self.checkout = checkout
         self.losses = sources.losses(checkout, self.store.entries)
         self.activity = Activity(checkout, self.today)
@@ -59,8 +65,13 @@ class _Surveyor:
                 )
         if self.activity.gap:
             result.warnings.append(self.activity.gap)
-        ids = {entry.id for entry in self.store.entries}
-        result.candidates.extend(doubtful_skills(self.checkout, ids, self.today))
+        ids = {entry.id for entry in self.every.entries}
+        is_partial = tracking.hides_a_store(self.checkout)
+        result.candidates.extend(
+            item
+            for item in doubtful_skills(self.checkout, ids, self.today)
+            if not (is_partial and item.ground is Reason.EVIDENCE_GONE)
+        )
         result.candidates.extend(finished_tasks(self.checkout, self.today))
         return result
 
@@ -71,9 +82,9 @@ class _Surveyor:
             return of_entry(entry, self.screen, Reason.SOURCE_GONE, "; ".join(gone))
         moved = [loss for loss in self.losses[entry] if loss.moved_to]
         if moved and self._is_open(entry, Reason.SOURCE_MOVED):
-            source, detail = entry.source, "; ".join(loss.detail for loss in moved)
-            for loss in moved:
-                source = citations.repointed(source, loss.citation, loss.moved_to)
+            store, detail = Store.of(entry.file), "; ".join(loss.detail for loss in moved)
+            new = {m.citation: relative_to(self.checkout, store, m.moved_to) for m in moved}
+            source = citations.repointed(entry.source, new)
             return of_entry(entry, self.screen, Reason.SOURCE_MOVED, detail, source)
         if self._is_open(entry, Reason.UNUSED) and (detail := self._disuse(entry)):
             return of_entry(entry, self.screen, Reason.UNUSED, detail)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from memkit.base.checkout import Checkout
-from memkit.ledger.citations import Citation, citations, covers
+from memkit.ledger.citations import Citation, covers
 from memkit.ledger.entry import Entry
+from memkit.store.cited import as_stored
+from memkit.store.stores import Store, path_meant
 
 FILE, GLOB, FOLDER = 3.0, 2.0, 1.0
 
@@ -20,22 +22,34 @@ def covered(checkout: Checkout, entry: Entry, names: Sequence[str]) -> list[str]
 
 
 def _scores(checkout: Checkout, entry: Entry, names: Sequence[str]) -> dict[str, float]:
-    text = f"{entry.source}\n{entry.apply_when}"
+    text, store = f"{entry.source}\n{entry.apply_when}", Store.of(entry.file)
     if "." in names:
-        return {".": FOLDER} if any(cited.path for cited in citations(text)) else {}
+        return {".": FOLDER} if any(cited.path for cited in as_stored(store, text)) else {}
     pieces = set("/".join(names).split("/")) if names else set()
-    if "*" not in text and "{" not in text and not any(piece in text for piece in pieces):
+    may_fit = "*" in text or "{" in text or any(piece in text for piece in pieces)
+    if store.read_only or not (may_fit or any(_holds(name, store.folder) for name in names)):
         return {}
     # A list item such as `migrations` can name a folder without looking like a path.
-    folders = [Citation(item) for item in _items(text) if item in pieces and checkout.has(item)]
+    items = (item for item in _items(text) if item in pieces)
+    folders = [Citation(i) for i in items if checkout.has(path_meant(checkout, store, i) or i)]
     scores = dict.fromkeys(names, 0.0)
-    for cited in (*(item for item in citations(text) if item.path), *folders):
-        # What starts at the root means that one alone: `README.md` is not `docs/README.md`.
-        from_root = checkout.has(cited.path.partition("/")[0])
+    for cited in (*(item for item in as_stored(store, text) if item.path), *folders):
+        meant = path_meant(checkout, store, cited.path) or cited.path
+        start = f"{store.package}/" if meant == f"{store.package}/{cited.path}" else ""
+        inner = cited._replace(path=meant.removeprefix(start))
+        # What starts at the top means that one alone: `README.md` is not `docs/README.md`.
+        from_root = checkout.has(start + inner.path.partition("/")[0])
         for name in names:
-            if score := _closeness(cited, name, from_root):
-                scores[name] = max(scores[name], score)
+            if name.startswith(start):
+                score = _closeness(inner, name.removeprefix(start), from_root)
+            else:
+                score = FOLDER if _holds(name, meant) else 0
+            scores[name] = max(scores[name], score)
     return scores
+
+
+def _holds(folder: str, name: str) -> bool:
+    return name.startswith(f"{folder}/")
 
 
 def _items(text: str) -> list[str]:

@@ -6,19 +6,22 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memkit.base.checkout import HOME, Checkout
+from memkit.base.checkout import Checkout
 from memkit.base.errors import Refused
 from memkit.base.git import Git
+from memkit.base.layout import home_of
 from memkit.base.text import tokens
 from memkit.ledger.entry import fold
+from memkit.recall import nearness
 from memkit.recall.closeness import closeness
 from memkit.recall.hits import Hit, Recalled
 from memkit.search.rank import Match, search
-from memkit.store import usage
+from memkit.store import choice, usage
 from memkit.store.catalog import Catalog
 from memkit.store.reader import Matches, Reader
 
 Progress = Callable[[list[str]], Iterable[str]]
+_MOST_PLACES = 10
 
 
 class Question(NamedTuple):
@@ -35,6 +38,10 @@ class Question(NamedTuple):
     semantic: bool | None = None
     #: The scopes that may be seen, folded, with "" for shared entries; None is all of them.
     scopes: tuple[str, ...] | None = None
+    #: Where the asker stands. Nearer stores come first.
+    folder: str = ""
+    #: The one store to search; None is all of them.
+    store: str | None = None
 
 
 def seen_from(scope: str | None) -> tuple[str, ...] | None:
@@ -50,7 +57,7 @@ def recall(
     progress: Progress = iter,
 ) -> Recalled:
     """The budget applies to the result as `render` gives it."""
-    reader = Reader(checkout)
+    reader = Reader(checkout, choice.to_read(checkout, question.folder, question.store))
     found = select(reader, matches(reader, question, progress), question, render)
     usage.record(checkout, (hit.entry.id for hit in found.hits))
     return found
@@ -59,6 +66,7 @@ def recall(
 def matches(reader: Reader, question: Question, progress: Progress = iter) -> Matches:
     """Everything that matches, best first."""
     names = paths_of(reader.checkout, question)
+    places = names[:_MOST_PLACES] or [question.folder]
 
     def ranked(catalog: Catalog) -> list[Match]:
         found = {
@@ -70,7 +78,7 @@ def matches(reader: Reader, question: Question, progress: Progress = iter) -> Ma
             if points := closeness(reader.checkout, catalog.entry(at), names):
                 match = found.get(at, Match(at, 0, 1))
                 found[at] = match._replace(score=match.score + points)
-        return sorted(found.values(), key=lambda match: -match.score)
+        return nearness.ordered(reader.checkout, catalog, [*found.values()], places)
 
     return reader.matching(ranked, question.kind, question.scopes)
 
@@ -131,5 +139,5 @@ def paths_of(checkout: Checkout, question: Question) -> list[str]:
     if question.changed:
         if not checkout.in_git:
             raise Refused("--changed needs a git repository; name the paths with --file")
-        names += [name for name in Git(checkout).changed() if not name.startswith(f"{HOME}/")]
+        names += [name for name in Git(checkout).changed() if not home_of(name)]
     return names

@@ -24,6 +24,8 @@ def trial(
     """`folder` is where the agent stands. A trial does not count as a use of an entry."""
     if question.kind or question.strict or question.changed or question.scopes or question.semantic:
         raise Refused("a hook has no kind, scope, strict, changed or semantic; leave that out")
+    if question.store is not None:
+        raise Refused("a hook takes its stores from the file or the folder; leave the store out")
     folder = folder or str(checkout.root)
     line = list(shell.commands(question.query, folder)) if moment == "command" else []
     situation = _situation(checkout, moment, question, folder, line).at(checkout, folder, line)

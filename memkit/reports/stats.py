@@ -4,6 +4,8 @@ from datetime import date
 from typing import TypedDict
 
 from memkit.base.checkout import Checkout
+from memkit.base.layout import store_name
+from memkit.guard.screen import shown_name
 from memkit.learning.library import Library
 from memkit.prune.activity import Activity
 from memkit.store.reader import Reader
@@ -11,6 +13,7 @@ from memkit.store.reader import Reader
 
 class FileSizeJson(TypedDict):
     file: str
+    store: str
     entries: int
     lines: int
     max_lines: int
@@ -24,6 +27,7 @@ class _Use(TypedDict):
 class EntryUseJson(_Use):
     id: str
     kind: str
+    store: str
     title: str
 
 
@@ -47,7 +51,9 @@ def stats(checkout: Checkout) -> StatsJson:
         return {"shown": len(days), "last_shown": str(max(days)) if days else None}
 
     entries = [
-        EntryUseJson(id=entry.id, kind=entry.kind, title=entry.title, **use(entry.id))
+        EntryUseJson(
+            id=entry.id, kind=entry.kind, store=entry.store, title=entry.title, **use(entry.id)
+        )
         for entry in reader.entries()
     ]
     library = Library(checkout).list()
@@ -58,7 +64,13 @@ def stats(checkout: Checkout) -> StatsJson:
     cap = reader.settings.max_lines
     return {
         "files": [
-            {"file": size.file, "entries": size.entries, "lines": size.lines, "max_lines": cap}
+            {
+                "file": (file := shown_name(size.file)),
+                "store": store_name(file),
+                "entries": size.entries,
+                "lines": size.lines,
+                "max_lines": cap,
+            }
             for size in reader.sizes
         ],
         "entries": sorted(entries, key=lambda item: -item["shown"]),

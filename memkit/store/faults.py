@@ -10,7 +10,7 @@ from memkit.guard.findings import Finding, finding
 from memkit.guard.rules import Rule
 from memkit.ledger import dates, syntax
 from memkit.ledger.entry import LABELS, REQUIRED, Document, Entry
-from memkit.store.stores import ROOT
+from memkit.store.stores import is_memory_file
 
 _GARBLED = r"(?<![\w?])\?{3}|\?\? \?\?|[^\W\d]\?\?+[^\W\d]|\ufffd"
 GARBLED_ADVICE = (
@@ -94,9 +94,9 @@ def _faults(entry: Entry) -> Iterator[tuple[Rule, str]]:
 
 
 def duplicates(entries: Iterable[Entry]) -> Iterator[Finding]:
-    first: dict[tuple[str, str], Entry] = {}
+    first: dict[tuple[str, str, str], Entry] = {}
     for entry in entries:
-        if (earlier := first.setdefault(entry.key, entry)) is not entry:
+        if (earlier := first.setdefault((entry.store, *entry.key), entry)) is not entry:
             message = f"the same title as {earlier.place}; {rules.DUPLICATE_TITLE.advice}"
             yield finding(rules.DUPLICATE_TITLE, entry.file, entry.line, message, entry)
 
@@ -105,7 +105,7 @@ def cap(document: Document, max_lines: int) -> Iterator[Finding]:
     count = document.line_count
     if count >= 0.9 * max_lines:
         rule = rules.OVER_CAP if count > max_lines else rules.NEAR_CAP
-        advice = rule.advice if document.file in ROOT.files else "move it out of the store"
+        advice = rule.advice if is_memory_file(document.file) else "move it out of the store"
         message = f"{count} lines, and the cap is {max_lines}{formatter_hint(document)}; {advice}"
         yield finding(rule, document.file, min(count, max_lines + 1), message)
 

@@ -9,8 +9,8 @@ from memkit.base.checkout import Checkout
 from memkit.base.errors import Refused, Unreadable
 from memkit.base.settings import Settings
 from memkit.guard import rules
-from memkit.guard.screen import STRICT, Screen
-from memkit.ledger.entry import KINDS, Document, Entry, find
+from memkit.guard.screen import STRICT, Screen, shown_name
+from memkit.ledger.entry import KINDS, Document, Entry, find, fold
 from memkit.search.rank import Match
 from memkit.store import faults
 from memkit.store.catalog import Catalog
@@ -84,8 +84,9 @@ class Reader:
     def screen(self) -> Screen:
         return Screen(self.settings.allow)
 
-    def entries(self, kind: str | None = None) -> list[Entry]:
-        return [entry for entry in self._stored(kind) if self._admits(entry)]
+    def entries(self, kind: str | None = None, scope: str | None = None) -> list[Entry]:
+        chosen = (e for e in self._stored(kind) if scope is None or e.key.scope == fold(scope))
+        return [entry for entry in chosen if self._admits(entry)]
 
     def matching(
         self,
@@ -124,13 +125,14 @@ class Reader:
     @property
     def warnings(self) -> list[str]:
         malformed = (
-            f"{item.file}:{item.line}: {item.rule} {item.message}"
+            f"{shown_name(item.file)}:{item.line}: {item.rule} {item.message}"
             for document in self._doubtful
             for item in (*faults.conflicts(document), *faults.form(document))
             if item.rule != rules.ENTRY_TOO_LARGE.name
         )
+        damage = (str(error).replace(error.file, shown_name(error.file)) for error in self._damage)
         absent = [*tracking.hidden_warnings(self.checkout), *tracking.outer_warnings(self.checkout)]
-        return [*absent, *map(str, self._damage), *malformed, *self._notes]
+        return [*absent, *damage, *malformed, *self._notes]
 
     def _files_of(self, kind: str | None) -> list[MemoryFile]:
         kinds = KINDS if kind is None else [kind]
@@ -156,10 +158,12 @@ class Reader:
 
     def _objection(self, entry: Entry) -> str:
         if entry in self._disputed:
-            return f"{entry.id} at {entry.place} is in a merge conflict; run `memkit resolve`"
+            place = f"{shown_name(entry.file)}:{entry.line}"
+            return f"{entry.id} at {place} is in a merge conflict; run `memkit resolve`"
         # Few entries have a finding, so a hook seldom needs to load the settings.
         found = STRICT.hazards(entry) and self.screen.hazards(entry)
         if not found:
             return ""
         cause = ", ".join(sorted({item.rule for item in found}))
-        return f"{entry.id} at {entry.place} is withheld ({cause}); `memkit validate` says more"
+        place = self.screen.entry(entry).place
+        return f"{entry.id} at {place} is withheld ({cause}); `memkit validate` says more"

@@ -2,24 +2,39 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from memkit.base import files
-from memkit.base.checkout import HOME, MEMORY, OUTCOMES, SETTINGS, SKILLS, TASKS, Checkout, from_os
+from memkit.base import files, layout
+from memkit.base.checkout import (
+    HOME,
+    LOCAL,
+    MEMORY,
+    OUTCOMES,
+    SETTINGS,
+    SHARED,
+    SKILLS,
+    TASKS,
+    Checkout,
+    from_os,
+)
 from memkit.base.errors import GitFailed, Unreadable
 from memkit.base.git import Git, Stored
 from memkit.base.settings import Settings
 from memkit.base.text import decode_loosely
-from memkit.ledger.entry import Document
+from memkit.ledger.entry import Document, Entry
 from memkit.ledger.parse import parse
+from memkit.store import stores
+from memkit.store.stores import Store
 
-FOLDERS = (MEMORY, SKILLS, OUTCOMES, TASKS)
-_PREFIXES = tuple(f"{folder}/" for folder in FOLDERS)
+LAYERS = (SKILLS, OUTCOMES, TASKS)
+_FOLDERS = (MEMORY, SHARED, *LAYERS)
+_PREFIXES = tuple(f"{folder}/" for folder in _FOLDERS)
 
 
 class Snapshot(NamedTuple):
-    #: By name: the bytes, or why there are none to scan.
+    #: By name: the bytes, or why there are none to scan. What git has under `local/` is empty.
     files: dict[str, bytes | Unreadable]
 
     def read(self, name: str) -> bytes | None:
@@ -35,6 +50,18 @@ class Snapshot(NamedTuple):
         )
         return Snapshot({name: self.files[name] for name in inside})
 
+    def of_stores(self) -> "Snapshot":
+        """Every store's files, with whatever stands in the place of a folder on the way."""
+        return Snapshot({name: data for name, data in self.files.items() if _is_of_a_store(name)})
+
+    @property
+    def stores(self) -> list[Store]:
+        return stores.holding(self.files)
+
+    def entries(self, of: Iterable[Store]) -> list[Entry]:
+        names = (name for store in of for name in store.files)
+        return [entry for name in names for entry in self.document(name).entries]
+
     def document(self, name: str) -> Document:
         """As much of a file as can be read."""
         data = self.files.get(name)
@@ -48,27 +75,57 @@ class Snapshot(NamedTuple):
             return Settings()
 
 
-def working(checkout: Checkout) -> Snapshot:
+def is_local(name: str) -> bool:
+    """To some file systems, `Local` is the same folder."""
+    return f"{name.lower()}/".startswith(f"{LOCAL}/")
+
+
+def _is_of_a_store(name: str) -> bool:
+    return name in (SHARED, layout.home_of(name)) or layout.store_folder(name) is not None
+
+
+def working(checkout: Checkout, homes: Iterable[str] | None = None) -> Snapshot:
+    """The root's files, and those of the packages: of all, or of the ones with these homes."""
     found = dict(_read(checkout, SETTINGS))
-    for folder in FOLDERS:
+    others = set(_package_homes(checkout) if homes is None else homes) - {HOME}
+    for folder in (*_FOLDERS, *(home.removesuffix(HOME) + MEMORY for home in sorted(others))):
         found.update(_walk(checkout, folder))
     return Snapshot(found)
 
 
-def with_hidden(snapshot: Snapshot, git: Git) -> Snapshot:
-    """The working files, and what the index has for those that a sparse checkout hides."""
+def _package_homes(checkout: Checkout) -> list[str]:
+    """If git cannot say which are ours, all count: a gate does not pass what it has not seen."""
+    if not checkout.in_git:
+        return []
     try:
-        hidden = set(git.hidden(HOME)) - snapshot.files.keys() if git.checkout.in_git else None
+        names = Git(checkout).visible()
+    except GitFailed:
+        names = [checkout.name(path) or HOME for path in checkout.root.glob(f"*/**/{HOME}")]
+    return [home for name in names if (home := layout.home_of(name))]
+
+
+def with_index(snapshot: Snapshot, git: Git, homes: Iterable[str] | None = None) -> Snapshot:
+    """The working files, with what a sparse checkout hides, and what git has under `local/`."""
+    try:
+        listing = git.index(homes) if git.checkout.in_git else []
     except GitFailed:
         return snapshot
-    if not hidden:
-        return snapshot
-    listing = [item for item in git.index(HOME) if item.name in hidden]
-    try:
-        return Snapshot(History(git).of(listing).files | snapshot.files)
-    except GitFailed:
-        cause = f"is not in this partial, sparse checkout; run `git sparse-checkout add {HOME}`"
-        return Snapshot({name: Unreadable(name, cause) for name in hidden} | snapshot.files)
+    found = History(git).of(item for item in listing if is_local(item.name)).files | snapshot.files
+    missing = [item for item in listing if item.name not in found and _is_ours(item.name)]
+    names = set(git.hidden(homes) if missing else ())
+    hidden = [item for item in missing if item.name in names]
+    at_root = [item for item in hidden if layout.home_of(item.name) == HOME]
+    # A partial clone never fetched the packages that it hides, and has to work without them.
+    for wanted in (hidden, at_root):
+        with suppress(GitFailed):
+            return Snapshot(History(git).of(wanted).files | found)
+    cause = f"is not in this partial, sparse checkout; run `git sparse-checkout add {HOME}`"
+    return Snapshot({item.name: Unreadable(item.name, cause) for item in at_root} | found)
+
+
+def _is_ours(name: str) -> bool:
+    is_at_root = name == SETTINGS or f"{name}/".startswith(_PREFIXES) or is_local(name)
+    return is_at_root or _is_of_a_store(name)
 
 
 def _read(checkout: Checkout, name: str) -> Iterator[tuple[str, bytes | Unreadable]]:
@@ -112,15 +169,15 @@ class History:
         self.git = git
         self._blobs: dict[str, bytes | None] = {}
 
-    def staged(self) -> Snapshot:
-        return self.of(self.git.index(HOME))
+    def staged(self, paths: Sequence[str] | None = None) -> Snapshot:
+        return self.of(self.git.index(paths))
 
-    def at(self, commit: str, paths: Sequence[str] = (HOME,)) -> Snapshot:
+    def at(self, commit: str, paths: Sequence[str] | None = None) -> Snapshot:
         return self.of(self.git.tree(commit, paths))
 
     def changes(self, commits: Sequence[str]) -> Iterator[Step]:
         """Only the files that each commit changed, so the cost does not grow with the store."""
-        changes = self.git.changes(commits, HOME)
+        changes = self.git.changes(commits)
         # One snapshot of every version reads them all in one go.
         every = (change for group in changes.values() for change in group)
         self.of(item for change in every for item in (change.after, *change.before))
@@ -128,30 +185,29 @@ class History:
             parents = zip(*(change.before for change in group), strict=True)
             yield Step(commit, self.of(change.after for change in group), [*map(self.of, parents)])
 
-    def steps(self, paths: Sequence[str], tip: str, known: Sequence[str]) -> Iterator[Step]:
+    def steps(self, paths: Sequence[str] | None, tip: str, known: Sequence[str]) -> Iterator[Step]:
         """All of `paths`, at each commit that changed any of them."""
         at = lru_cache(16)(lambda commit: self.at(commit, paths))
         for commit, *parents in self.git.commits_touching(paths, tip, known):
             yield Step(commit, at(commit), [*map(at, parents)])
 
     def of(self, listing: Iterable[Stored | None]) -> Snapshot:
-        ours = [
-            item
-            for item in filter(None, listing)
-            if item.name in (HOME, SETTINGS) or f"{item.name}/".startswith(_PREFIXES)
-        ]
-        unread = {item.id for item in ours if item.is_file and item.id not in self._blobs}
+        ours = [item for item in filter(None, listing) if _is_ours(item.name)]
+        wanted = (item.id for item in ours if item.is_file and not is_local(item.name))
+        unread = set(wanted) - self._blobs.keys()
         self._blobs |= self.git.blobs(sorted(unread), files.MAX_FILE_BYTES)
         return Snapshot({item.name: self._content(item) for item in ours})
 
     def _content(self, item: Stored) -> bytes | Unreadable:
+        if is_local(item.name):
+            return b""
         if item.is_unmerged:
             return Unreadable(item.name, "has an unresolved conflict; run `memkit resolve`")
         if not item.is_file:
             return Unreadable(
                 item.name, "is a symlink or a submodule; put a real file in its place"
             )
-        if item.name in (HOME, *FOLDERS):
+        if item.name in (*_FOLDERS, layout.home_of(item.name), Store.of(item.name).folder):
             return Unreadable(item.name, "is not a folder; move it away")
         data = self._blobs[item.id]
         return Unreadable(item.name, files.TOO_LARGE) if data is None else data

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -22,6 +22,12 @@ class Contents(NamedTuple):
     documents: dict[str, Document]
     #: What could not be read, or only in part.
     damage: tuple[Unreadable, ...] = ()
+
+    @classmethod
+    def of(cls, checkout: Checkout, stores: Iterable["Store"]) -> "Contents":
+        parts = [store.read(checkout) for store in stores]
+        documents = {file: one for part in parts for file, one in part.documents.items()}
+        return cls(documents, tuple(error for part in parts for error in part.damage))
 
     @property
     def entries(self) -> list[Entry]:
@@ -55,8 +61,17 @@ class Store(NamedTuple):
         return self.package is None
 
     @property
+    def home(self) -> str:
+        """The `.meowkit` that it lies in."""
+        return layout.home_of(self.folder) or HOME
+
+    @property
     def files(self) -> tuple[str, ...]:
         return tuple(map(self.file_of, KINDS))
+
+    def spans(self, name: str) -> bool:
+        """Whether a path lies in its package."""
+        return self.package == "" or (not self.read_only and name.startswith(f"{self.package}/"))
 
     def file_of(self, kind: str) -> str:
         if kind not in KINDS:
@@ -86,13 +101,27 @@ class Store(NamedTuple):
         texts = {file: decode_stored(draft.read(file) or b"", file) for file in self.files}
         return Contents({file: parse(text, file) for file, text in texts.items()})
 
-    def save(self, draft: Draft, document: Document) -> None:
+    def require_writable(self) -> None:
         if self.read_only:
             raise Refused(f"{self.name} is a read-only copy; make the change where it comes from")
+
+    def save(self, draft: Draft, document: Document) -> None:
+        self.require_writable()
         draft.write(document.file, document.text.encode())
 
 
 ROOT = Store(MEMORY)
+
+
+def is_memory_file(name: str) -> bool:
+    """Whether it is one of the two files of some store."""
+    return name in Store.of(name).files
+
+
+def holding(names: Iterable[str]) -> list[Store]:
+    """The stores that these files are in: the root's first, whether or not any is."""
+    others = {layout.store_folder(name) or MEMORY for name in names} - {MEMORY}
+    return [ROOT, *sorted(map(Store, others), key=lambda store: (store.read_only, store.name))]
 
 
 def every(checkout: Checkout) -> list[Store]:
@@ -106,9 +135,7 @@ def packages(checkout: Checkout) -> list[Store]:
     with suppress(GitFailed):
         if checkout.in_git:
             names = Git(checkout).ending_in([f"{MEMORY}/*"])
-    folders = {folder for name in names if (folder := layout.store_folder(name))}
-    found = (Store(folder) for folder in sorted(folders) if checkout.has(folder))
-    return [store for store in found if store.package]
+    return [store for store in holding(names) if store.package and checkout.has(store.folder)]
 
 
 def shared(checkout: Checkout) -> list[Store]:
@@ -157,9 +184,17 @@ def path_meant(checkout: Checkout, store: Store, cited: str) -> str | None:
     """
     if not store.package:
         return None if store.read_only else cited
-    part = cited
-    while part and not checkout.has(f"{store.package}/{part}"):
-        if checkout.has(part):
-            return cited
+    inside = posixpath.normpath(f"{store.package}/{cited}")
+    return read_from(checkout, [store.package, ""], cited) or inside
+
+
+def read_from(checkout: Checkout, folders: Sequence[str], path: str) -> str | None:
+    """`path` from the first of the folders in which most of it exists; None if none of it does."""
+    part = path
+    while part:
+        for folder in folders:
+            start = posixpath.normpath(posixpath.join(folder, part))
+            if start.split("/")[0] != ".." and checkout.has(start):
+                return posixpath.normpath(posixpath.join(folder, path))
         part = part.rpartition("/")[0]
-    return f"{store.package}/{cited}"
+    return None

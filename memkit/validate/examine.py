@@ -1,23 +1,24 @@
 """The gate: everything under the store folder is scanned, or the check fails."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypedDict
 
-from memkit.base.checkout import HOME, MEMORY, SETTINGS, TASKS, Checkout
+from memkit.base import layout
+from memkit.base.checkout import SETTINGS, TASKS, Checkout
 from memkit.base.errors import GitFailed, Unreadable
 from memkit.base.git import Git
 from memkit.base.settings import Settings
 from memkit.base.text import decode_loosely, decode_stored, lines
 from memkit.guard import rules
 from memkit.guard.findings import Finding, FindingJson, finding
-from memkit.guard.screen import WITHHELD, Screen, redacted
+from memkit.guard.screen import Screen, in_name, redacted, shown_name
 from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.store import faults, snapshots
-from memkit.store.snapshots import FOLDERS, Snapshot
-from memkit.store.stores import ROOT
+from memkit.store.snapshots import LAYERS, Snapshot
+from memkit.store.stores import Store, is_memory_file
 
 #: The rules whose findings on one file depend on other files.
 SPANNING = {
@@ -26,7 +27,6 @@ SPANNING = {
 }
 # In a range of commits, the same file comes up again and again.
 _scan_page = lru_cache(8192)(Screen.in_page)
-_scan_name = lru_cache(8192)(Screen.findings)
 
 
 class ReportJson(TypedDict):
@@ -45,10 +45,12 @@ class Report(NamedTuple):
         return {"ok": self.ok, "findings": [item.as_json() for item in self.findings]}
 
 
-def working_tree(checkout: Checkout, *, memory_only: bool = False) -> list[Finding]:
-    snapshot = snapshots.with_hidden(snapshots.working(checkout), Git(checkout))
+def working_tree(
+    checkout: Checkout, *, memory_only: bool = False, homes: Sequence[str] | None = None
+) -> list[Finding]:
+    snapshot = snapshots.with_index(snapshots.working(checkout, homes), Git(checkout), homes)
     found = list(examine(snapshot, snapshot.settings(), memory_only=memory_only))
-    strays = {item.file for item in found} - {*ROOT.files, HOME, MEMORY, SETTINGS}
+    strays = {item.file for item in found if not _is_read(item.file)}
     ignored: set[str] = set()
     with suppress(GitFailed):
         ignored = Git(checkout).ignored(strays) if strays and checkout.in_git else set()
@@ -60,9 +62,15 @@ def working_tree(checkout: Checkout, *, memory_only: bool = False) -> list[Findi
     ]
 
 
+def _is_read(name: str) -> bool:
+    """Whether memkit reads it or looks into it, even if git ignores it."""
+    store = Store.of(name)
+    return name in (*store.files, store.folder, layout.home_of(name), SETTINGS)
+
+
 def report(found: Iterable[Finding], *, strict: bool = False) -> Report:
     ordered = sorted(dict.fromkeys(found), key=lambda item: (item.file, item.line))
-    names = {name: _shown_name(name) for name in {item.file for item in ordered}}
+    names = {name: shown_name(name) for name in {item.file for item in ordered}}
     return Report(
         [
             item._replace(file=names[item.file], level="error" if strict else item.level)
@@ -72,28 +80,40 @@ def report(found: Iterable[Finding], *, strict: bool = False) -> Report:
 
 
 def examine(
-    snapshot: Snapshot, settings: Settings, *, memory_only: bool = False
+    snapshot: Snapshot,
+    settings: Settings,
+    *,
+    memory_only: bool = False,
+    whole: Callable[[], Snapshot] | None = None,
 ) -> Iterator[Finding]:
-    for item in _settings(snapshot):
-        if item.level == "error" or not memory_only:
-            yield item
+    """If `snapshot` leaves packages out, `whole` has them, for a skill that cites their entries."""
+    yield from (item for item in _settings(snapshot) if item.level == "error" or not memory_only)
+    yield from (finding(rules.TRACKED_LOCAL, n) for n in snapshot.files if snapshots.is_local(n))
     entries: list[Entry] = []
-    for name, text in _texts(snapshot.under(MEMORY), settings):
+    for name, text in _texts(snapshot.of_stores(), settings):
         if isinstance(text, Finding):
             yield text
             continue
         document = parse(text, name)
         yield from Screen(settings.allow).in_document(document)
         yield from faults.conflicts(document)
+        if Store.of(name).read_only:  # Its length and form are for its own repository to judge.
+            entries += document.entries
+            continue
         yield from faults.cap(document, settings.max_lines)
-        if name in ROOT.files:
+        if is_memory_file(name):
             yield from faults.form(document)
             entries += document.entries
         elif document.entries:
             yield finding(rules.STRAY_TEXT, name)
-    yield from faults.duplicates(entries)
-    for folder in () if memory_only else FOLDERS[1:]:
-        yield from _pages(snapshot.under(folder), settings, entries)
+    yield from faults.duplicates(e for e in entries if not Store.of(e.file).read_only)
+    for folder in () if memory_only else LAYERS:
+        found = list(_pages(snapshot.under(folder), settings, entries))
+        if whole and any(item.rule == rules.DANGLING.name for item in found):
+            everything = whole()
+            entries = [*everything.entries(everything.stores), *entries]
+            found = list(_pages(snapshot.under(folder), settings, entries))
+        yield from found
 
 
 def grounds(item: Finding, snapshot: Snapshot) -> tuple[str, ...]:
@@ -103,7 +123,9 @@ def grounds(item: Finding, snapshot: Snapshot) -> tuple[str, ...]:
 
         text = decode_stored(snapshot.read(item.file) or b"", item.file)
         return item.file, *layers.needed_files(text, item.file)
-    return (TASKS,) if item.rule == rules.TASK_CYCLE.name else (item.file, *ROOT.files)
+    if item.rule == rules.DANGLING.name:
+        return item.file, *(file for store in snapshot.stores for file in store.files)
+    return (TASKS,) if item.rule == rules.TASK_CYCLE.name else Store.of(item.file).files
 
 
 def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iterator[Finding]:
@@ -124,8 +146,7 @@ def _pages(snapshot: Snapshot, settings: Settings, entries: list[Entry]) -> Iter
 def _texts(snapshot: Snapshot, settings: Settings) -> Iterator[tuple[str, str | Finding]]:
     """Each file's text, or the findings that stand in for it."""
     for name in sorted(snapshot.files):
-        if name not in ROOT.files:  # A file's name is stored text too.
-            yield from ((name, item) for item in _scan_name(Screen(settings.allow), name, name))
+        yield from ((name, item) for item in in_name(Screen(settings.allow), name))
         try:
             yield name, decode_stored(snapshot.read(name) or b"", name)
         except Unreadable as error:
@@ -149,9 +170,3 @@ def _settings(snapshot: Snapshot) -> Iterator[Finding]:
     for key in settings.unknown:
         message = f"{redacted(key)}: {rules.UNKNOWN_SETTING.advice}"
         yield finding(rules.UNKNOWN_SETTING, SETTINGS, 1, message, key)
-
-
-def _shown_name(name: str) -> str:
-    if name in ROOT.files or redacted(name) == name:
-        return name
-    return "/".join([*name.split("/")[:2], WITHHELD])

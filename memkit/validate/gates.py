@@ -1,16 +1,19 @@
 """Validating what is about to ship: the index, a range of commits, or a push."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 
-from memkit.base import files
-from memkit.base.checkout import HOME, Checkout
-from memkit.base.errors import Refused
+from memkit.base import files, layout
+from memkit.base.checkout import HOME, SETTINGS, Checkout
+from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import Git
 from memkit.base.text import is_text
 from memkit.guard import rules
 from memkit.guard.findings import Finding
 from memkit.guard.screen import Screen
-from memkit.store.snapshots import History, Snapshot, Step, with_hidden, working
+from memkit.store.snapshots import History, Snapshot, Step, with_index, working
+from memkit.store.stores import is_memory_file
 from memkit.validate.examine import SPANNING, Report, examine, grounds, report, working_tree
 
 #: More than this might not fit on a command line.
@@ -37,26 +40,63 @@ def check(
     return report(found, strict=strict)
 
 
-def in_index(git: Git, *, memory_only: bool = False) -> list[Finding]:
-    index = History(git).staged()
-    found = list(examine(index, index.settings(), memory_only=memory_only))
+def before_commit(checkout: Checkout) -> Report:
+    """The root, and the packages that the commit changes. A team is not held up by another's."""
+    git = repository(checkout)
+    return report(in_index(git, homes=_homes_affected(git.staged_changes())))
+
+
+def in_index(
+    git: Git, *, memory_only: bool = False, homes: Sequence[str] | None = None
+) -> list[Finding]:
+    history = History(git)
+    index, whole = history.staged(homes), _if_available(history.staged) if homes else None
+    found = list(examine(index, index.settings(), memory_only=memory_only, whole=whole))
     return _with_cap_excused(git, index, found)
 
 
-def before_shipping(checkout: Checkout) -> Report:
+def _homes_affected(changed: Sequence[str] | None) -> list[str] | None:
+    """None for all: new settings may take back an allowed finding, or lower the cap, anywhere."""
+    return None if changed is None or SETTINGS in changed else _homes_of(changed)
+
+
+def _homes_of(names: Iterable[str]) -> list[str] | None:
+    homes = {HOME, *filter(None, map(layout.home_of, names))}
+    return sorted(homes) if len(homes) < _MOST_PATHS else None
+
+
+def _if_available(read: Callable[[], Snapshot]) -> Callable[[], Snapshot]:
+    """For a hook that may not fetch: a partial clone lacks the packages that it hides."""
+
+    def attempt() -> Snapshot:
+        with suppress(GitFailed):
+            return read()
+        return Snapshot({})
+
+    return cache(attempt)
+
+
+def before_shipping(checkout: Checkout, *, is_push: bool = False) -> Report:
     """The index, and the working files that a compound command could add to it."""
     git = repository(checkout, may_fetch=False)  # An agent's hook calls this.
-    snapshot = with_hidden(working(checkout), git)
+    changed = git.changed(*layout.EVERYWHERE)
+    if is_push and git.commit():
+        commits = (commit for commit, *_ in git.commits_touching(None, "HEAD", ["--remotes"]))
+        groups = git.changes(commits).values()
+        changed += (change.after.name for group in groups for change in group if change.after)
+    homes = _homes_affected(changed)
+    snapshot = with_index(working(checkout, homes), git, homes)
     found = list(examine(snapshot, snapshot.settings()))
     ignored = git.ignored({item.file for item in found}) if found else set()
     found = [item for item in found if item.file not in ignored]
-    return report([*in_index(git), *_with_cap_excused(git, snapshot, found)])
+    return report([*in_index(git, homes=homes), *_with_cap_excused(git, snapshot, found)])
 
 
 def _with_cap_excused(git: Git, snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
     if not any(item.rule == rules.OVER_CAP.name for item in found):
         return found
-    parents = [History(git).at(commit) for commit in git.next_parents()]
+    homes = _homes_of(item.file for item in found)
+    parents = [History(git).at(commit, homes) for commit in git.next_parents()]
     return [_excused(item) if _is_inherited(item, snapshot, parents) else item for item in found]
 
 
@@ -88,16 +128,21 @@ def added(git: Git, tip: str, known: Sequence[str], *, memory_only: bool = False
     """What the commits up to `tip` added, leaving out those that `known` reaches."""
     if git.reaches_shallow_edge(tip, known):
         raise Refused(f"this shallow clone lacks some of those commits; {_UNSHALLOW}")
-    commits = [commit for commit, *_ in git.commits_touching([HOME], tip, known)]
+    commits = [commit for commit, *_ in git.commits_touching(None, tip, known)]
     if not commits:
         return []
     history = History(git)
-    final = history.at(tip)
+    changes = list(history.changes(commits))
+    touched = {
+        name for step in changes for one in (step.after, *step.parents) for name in one.files
+    }
+    final = history.at(tip, _homes_of(touched))
     # The last settings apply throughout, so that allowing a false alarm needs no rewriting.
     settings = final.settings()
 
     def findings(snapshot: Snapshot) -> list[Finding]:
-        found = examine(snapshot, settings, memory_only=memory_only)
+        whole = (lambda: history.at(tip)) if snapshot is final else None
+        found = examine(snapshot, settings, memory_only=memory_only, whole=whole)
         return [*found, *_despite_damage(snapshot, settings.allow)]
 
     last = findings(final)
@@ -105,13 +150,14 @@ def added(git: Git, tip: str, known: Sequence[str], *, memory_only: bool = False
     # A later commit can mend the form of a file, but not take back what was in it.
     result = [
         item
-        for item in _first_seen(history.changes(commits), findings)
+        for item in _first_seen(changes, findings)
         if item.rule not in SPANNING and item.rule != rules.OVER_CAP.name
         if _identity(item) in at_tip or item.is_unsafe or item.message == files.TOO_LARGE
     ]
     # A commit's own files do not show these, so follow the files that each one rests on.
     if paths := {path for item in last if item.rule in SPANNING for path in grounds(item, final)}:
-        steps = history.steps(sorted(paths) if len(paths) < _MOST_PATHS else [HOME], tip, known)
+        paths |= set(filter(is_memory_file, touched - final.files.keys()))  # A removed store.
+        steps = history.steps(sorted(paths) if len(paths) < _MOST_PATHS else None, tip, known)
         found = _first_seen(steps, findings)
         result += [item for item in found if item.rule in SPANNING and _identity(item) in at_tip]
     order: dict[str | None, int] = {commit: at for at, commit in enumerate(commits)}

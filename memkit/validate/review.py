@@ -1,19 +1,21 @@
 """A branch's changes to memory, entry by entry, and the memory that bears on its code."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, TypedDict, cast
 
-from memkit.base.checkout import HOME, Checkout
+from memkit.base.checkout import Checkout
 from memkit.base.errors import Refused
+from memkit.base.layout import home_of
 from memkit.base.settings import Settings
 from memkit.guard.findings import Finding, FindingJson
-from memkit.guard.screen import Screen, redacted
+from memkit.guard.screen import Screen, redacted, shown_name
 from memkit.ledger import pairing
 from memkit.ledger.entry import Entry, EntryJson
 from memkit.recall.closeness import covered
 from memkit.store.snapshots import History, Snapshot
-from memkit.store.stores import ROOT
+from memkit.store.stores import holding, is_memory_file
 from memkit.validate import gates
 from memkit.validate.examine import examine, report
 
@@ -32,6 +34,7 @@ class WithheldJson(_Context):
     kind: str
     file: str
     line: int
+    store: str
     title: str
     withheld: bool
 
@@ -70,6 +73,7 @@ class Item(NamedTuple):
                 kind=entry.kind,
                 file=entry.file,
                 line=entry.line,
+                store=entry.store,
                 title=entry.title,
                 withheld=True,
             )
@@ -114,10 +118,10 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
     then, now = history.at(fork), history.at(head)
     # A branch cannot show its own flagged text by allowing it.
     screened = Screen(then.settings().allow & now.settings().allow).entry
-    old, new = _entries(then), _entries(now)
-    pairs = pairing.pair(old, new)
+    old, new = then.entries(then.stores), now.entries(now.stores)
+    pairs = _pairs(old, new)
     origins = {after: old[before] for before, after in pairs.items()}
-    code = [name for name in git.changed_between(fork, head) if not name.startswith(f"{HOME}/")]
+    code = [name for name in git.changed_between(fork, head) if not home_of(name)]
     shown = cache(redacted)
     return Review(
         base=fork,
@@ -125,6 +129,7 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
         edited=[
             Item(screened(new[at]), before=Item(screened(was)))
             for at, was in sorted(origins.items())
+            if was != new[at]
             if (pairing.substance(was), was.file) != (pairing.substance(new[at]), new[at].file)
         ],
         removed=[Item(screened(entry)) for at, entry in enumerate(old) if at not in pairs],
@@ -138,8 +143,24 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
     )
 
 
-def _entries(snapshot: Snapshot) -> list[Entry]:
-    return [entry for file in ROOT.files for entry in snapshot.document(file).entries]
+def _pairs(old: list[Entry], new: list[Entry]) -> dict[int, int]:
+    """Within each store first. What is left over may have moved from one store to another."""
+    groups: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, entries in enumerate((old, new)):
+        for at, entry in enumerate(entries):
+            groups[entry.store][side].append(at)
+
+    def among(before: list[int], after: list[int]) -> dict[int, int]:
+        ours, theirs = [old[at] for at in before], [new[at] for at in after]
+        if ours == theirs:
+            return dict(zip(before, after, strict=True))
+        return {before[one]: after[other] for one, other in pairing.pair(ours, theirs).items()}
+
+    pairs = {one: other for group in groups.values() for one, other in among(*group).items()}
+    gone = sorted({*range(len(old))} - pairs.keys())
+    come = sorted({*range(len(new))} - {*pairs.values()})
+    moves = among(gone, come) if len(groups) > 1 else {}
+    return pairs | {was: now for was, now in moves.items() if old[was].title == new[now].title}
 
 
 def _setting_changes(then: Snapshot, now: Snapshot) -> Iterator[str]:
@@ -161,15 +182,17 @@ def _setting_changes(then: Snapshot, now: Snapshot) -> Iterator[str]:
 
 
 def _other_changes(then: Snapshot, now: Snapshot) -> Iterator[str]:
-    for name in sorted((then.files.keys() | now.files.keys()) - {*ROOT.files}):
-        if str(then.files.get(name)) != str(now.files.get(name)):
+    names = then.files.keys() | now.files.keys()
+    for name in sorted(names):
+        if not is_memory_file(name) and str(then.files.get(name)) != str(now.files.get(name)):
             verb = (
                 "added" if name not in then.files else "changed" if name in now.files else "removed"
             )
             yield f"{redacted(name)} is {verb}"
-    for name in ROOT.files:
-        if _prose(then, name) != _prose(now, name):
-            yield f"Text outside the entries of {name} is changed"
+    for name in (name for store in holding(names) for name in store.files):
+        is_changed = then.files.get(name) != now.files.get(name)
+        if is_changed and _prose(then, name) != _prose(now, name):
+            yield f"Text outside the entries of {shown_name(name)} is changed"
 
 
 def _prose(snapshot: Snapshot, name: str) -> list[str]:

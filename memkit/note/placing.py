@@ -1,0 +1,61 @@
+"""Which store an entry is in or would be better in, and its paths as that store keeps them."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+
+from memkit.base.checkout import Checkout
+from memkit.base.errors import GitFailed, Refused
+from memkit.base.git import Git
+from memkit.guard.screen import Screen, in_name, refuse_errors
+from memkit.ledger import edit
+from memkit.ledger.entry import SOURCE, Entry, find, fold
+from memkit.store import cited, stores
+from memkit.store.stores import ROOT, Store
+
+
+def holder(checkout: Checkout, nearest: Store, name: str) -> Store:
+    """The store with the entry that `name` means. Of two with its title, the nearest wins."""
+    if any(fold(name) in (e.id, e.key.title) for e in nearest.read(checkout).entries):
+        return nearest
+    every = stores.every(checkout)
+    if every == [ROOT]:
+        return ROOT
+    found = Store.of(find([e for store in every for e in store.read(checkout).entries], name).file)
+    found.require_writable()
+    return found
+
+
+def with_stored_paths(checkout: Checkout, folder: str, entry: Entry, update: str | None) -> Entry:
+    store = Store.of(entry.file)
+    source = cited.for_storing(checkout, store, folder, entry.source)
+    if source == entry.source or [field.label for field in entry.fields].count(SOURCE) > 1:
+        return entry
+    with suppress(Refused):  # A Source that is handed back as it was shown keeps its meaning.
+        if update and find(store.read(checkout).entries, update).source == entry.source:
+            return entry
+    return edit.with_field(entry, edit.field(SOURCE, source))
+
+
+def on_nearer_store(checkout: Checkout, entry: Entry) -> Iterator[str]:
+    store = Store.of(entry.file)
+    paths = [item.path for item in cited.in_checkout(checkout, store, entry.source) if item.path]
+    nearest = stores.above(checkout, posixpath.commonpath(paths))[0] if paths else ROOT
+    if not f"{store.package}/".startswith(f"{nearest.package}/") and nearest != ROOT:
+        yield (
+            f"all of its sources lie under {nearest.name}, which has a store of its own;"
+            f" `--store {nearest.name}` writes there"
+        )
+
+
+def on_new_store(checkout: Checkout, store: Store, screen: Screen) -> Iterator[str]:
+    """Before a package's store is first written."""
+    if not store.package or checkout.has(store.folder):
+        return
+    refuse_errors(in_name(screen, store.files[0]), store.folder)
+    if not checkout.has(store.package):
+        yield f"the folder {store.package} is new; if that was a slip, remove it"
+    with suppress(GitFailed):
+        here, at_root = Git(checkout).attributes("merge", [store.files[0], ROOT.files[0]])
+        if at_root == "memkit" != here:
+            yield "git will merge this store line by line until you run `memkit init` again"
