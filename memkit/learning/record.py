@@ -11,6 +11,7 @@ from memkit.learning.evidence import APPROVED, REJECTED, VerdictJson
 from memkit.learning.requests import Request
 from memkit.note.submission import Submission
 from memkit.note.write import Note, Proof
+from memkit.store.stores import ROOT
 
 
 class RecordedJson(VerdictJson):
@@ -32,7 +33,8 @@ def record(checkout: Checkout, data: object, *, run: bool, timeout: float) -> Re
     if verdict.verdict != APPROVED:
         return reply
     # The same remedy proving itself on another task is what a skill is made of.
-    note = Note("gotchas", lesson, allow_similar=True, proof=Proof(verdict.proofs, verdict.was_run))
+    proof = Proof(verdict.proofs, verdict.was_run)
+    note = Note("gotchas", lesson, allow_similar=True, proof=proof, store=ROOT.name)
     try:
         noted = note.write(checkout, skills.follow)
     except Refused as error:

@@ -1,7 +1,7 @@
 """Which store someone means: by naming it, or by where they stand."""
 
 from memkit.base import layout, tracking
-from memkit.base.checkout import HOME, Checkout, to_os
+from memkit.base.checkout import HOME, MEMORY, Checkout, to_os
 from memkit.base.errors import Refused
 from memkit.store import stores
 from memkit.store.stores import Store
@@ -12,10 +12,9 @@ def to_read(checkout: Checkout, folder: str, given: str | None) -> list[Store] |
     if given is None:
         return None
     store = _named(checkout, folder, given)
-    if store.package:
+    if store not in (*stores.shared(checkout), *stores.above(checkout, store.package or "")):
         tracking.require_present(checkout, store.files)
-        if store not in stores.above(checkout, store.package):
-            raise Refused(f"{store.name} has no store; `memkit stats` lists those that there are")
+        raise Refused(f"{given} has no store; `memkit stats` lists those that there are")
     return [store]
 
 
@@ -29,8 +28,8 @@ def to_write(checkout: Checkout, folder: str, given: str | None) -> Store:
         return nearest
     store = _named(checkout, folder, given)
     store.require_writable()
-    if store.package:
-        _require_ours(checkout, store, store.package)
+    if store != stores.ROOT:
+        _require_ours(checkout, store, store.folder.removesuffix(f"/{MEMORY}"))
     return store
 
 

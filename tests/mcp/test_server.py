@@ -207,3 +207,18 @@ def test_the_core_tools_alone(repo):
 
     converse(repo, talk, "--tools", "core")
     assert repo.memory.tasks.list()["tasks"] == []
+
+
+def test_package_stores(repo):
+    repo.write("api/src/a.py", "")
+    repo.store(entry("Pin gcc", when="gcc"))
+    fields = {"kind": "gotchas", "title": "Pin gcc", "why": "It breaks.", "apply_when": "gcc"}
+
+    async def talk(client, call):
+        noted = await call("note", store="api", source="api/src/a.py", **fields)
+        assert (noted["store"], noted["source"]) == ("api", "src/a.py")
+        assert len((await call("recall", query="gcc"))["hits"]) == 2
+        (hit,) = (await call("recall", query="gcc", store="api"))["hits"]
+        assert (await call("show", id=hit["id"]))["store"] == "api"
+
+    converse(repo, talk)
