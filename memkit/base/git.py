@@ -147,12 +147,12 @@ class Git:
 
     # The index
 
-    def index(self, paths: Iterable[str] | None = None) -> list[Stored]:
+    def index(self, paths: list[str] | None = None) -> list[Stored]:
         """What lies at or under `paths`. Here and below, None is all that may be memkit's."""
         rows = self._records("ls-files", "-z", "--stage", "--", *_pathspecs(paths))
         return [Stored(name, mode, blob, stage != "0") for (mode, blob, stage), name in rows]
 
-    def hidden(self, paths: Iterable[str] | None = None) -> list[str]:
+    def hidden(self, paths: list[str] | None = None) -> list[str]:
         """Files with the skip-worktree bit, which a sparse checkout sets."""
         rows = self._items("ls-files", "-z", "-t", "--", *_pathspecs(paths))
         return [row[2:] for row in rows if row[0] == "S"]
@@ -234,7 +234,7 @@ class Git:
         done = self.run("cat-file", "blob", f"{revision}:{name}", ok=(0, 128))
         return done.output if done.code == 0 else None
 
-    def tree(self, commit: str, paths: Iterable[str] | None = None) -> list[Stored]:
+    def tree(self, commit: str, paths: list[str] | None = None) -> list[Stored]:
         if paths is None:  # `ls-tree` takes no patterns, but a comparison with nothing does.
             nothing = self.text("hash-object", "-t", "tree", "--stdin")
             options = ("-r", "-z", "--no-renames", "--ignore-submodules=none", nothing, commit)
@@ -278,7 +278,7 @@ class Git:
         return self.text("merge-base", one, other, ok=(0, 1)) or None
 
     def commits_touching(
-        self, paths: Iterable[str] | None, tip: str, known: Sequence[str]
+        self, paths: list[str] | None, tip: str, known: Sequence[str]
     ) -> list[list[str]]:
         """Oldest first, each followed by its parents. Those on side branches count too."""
         options = ("--format=%H %P", "--full-history", "--topo-order", "--reverse")
@@ -414,7 +414,7 @@ def _literal(name: str) -> str:
     return f":(literal){name}"
 
 
-def _pathspecs(paths: Iterable[str] | None) -> Iterable[str]:
+def _pathspecs(paths: list[str] | None) -> Iterable[str]:
     return EVERYWHERE if paths is None else map(_literal, paths)
 
 

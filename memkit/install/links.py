@@ -36,4 +36,4 @@ def is_stub(checkout: Checkout, path: Path) -> bool:
     name = checkout.name(path)
     if not name or not 0 < path.stat().st_size < _LONGEST_TARGET or b"\n" in path.read_bytes():
         return False
-    return any(stored.mode == "120000" for stored in Git(checkout).index(name))
+    return any(stored.mode == "120000" for stored in Git(checkout).index([name]))

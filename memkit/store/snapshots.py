@@ -84,7 +84,7 @@ def _is_of_a_store(name: str) -> bool:
     return name in (SHARED, layout.home_of(name)) or layout.store_folder(name) is not None
 
 
-def working(checkout: Checkout, homes: Iterable[str] | None = None) -> Snapshot:
+def working(checkout: Checkout, homes: list[str] | None = None) -> Snapshot:
     """The root's files, and those of the packages: of all, or of the ones with these homes."""
     found = dict(_read(checkout, SETTINGS))
     others = set(_package_homes(checkout) if homes is None else homes) - {HOME}
@@ -104,7 +104,7 @@ def _package_homes(checkout: Checkout) -> list[str]:
     return [home for name in names if (home := layout.home_of(name))]
 
 
-def with_index(snapshot: Snapshot, git: Git, homes: Iterable[str] | None = None) -> Snapshot:
+def with_index(snapshot: Snapshot, git: Git, homes: list[str] | None = None) -> Snapshot:
     """The working files, with what a sparse checkout hides, and what git has under `local/`."""
     try:
         listing = git.index(homes) if git.checkout.in_git else []
@@ -169,10 +169,10 @@ class History:
         self.git = git
         self._blobs: dict[str, bytes | None] = {}
 
-    def staged(self, paths: Sequence[str] | None = None) -> Snapshot:
+    def staged(self, paths: list[str] | None = None) -> Snapshot:
         return self.of(self.git.index(paths))
 
-    def at(self, commit: str, paths: Sequence[str] | None = None) -> Snapshot:
+    def at(self, commit: str, paths: list[str] | None = None) -> Snapshot:
         return self.of(self.git.tree(commit, paths))
 
     def changes(self, commits: Sequence[str]) -> Iterator[Step]:
@@ -185,7 +185,7 @@ class History:
             parents = zip(*(change.before for change in group), strict=True)
             yield Step(commit, self.of(change.after for change in group), [*map(self.of, parents)])
 
-    def steps(self, paths: Sequence[str] | None, tip: str, known: Sequence[str]) -> Iterator[Step]:
+    def steps(self, paths: list[str] | None, tip: str, known: Sequence[str]) -> Iterator[Step]:
         """All of `paths`, at each commit that changed any of them."""
         at = lru_cache(16)(lambda commit: self.at(commit, paths))
         for commit, *parents in self.git.commits_touching(paths, tip, known):

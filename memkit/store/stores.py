@@ -121,7 +121,10 @@ def is_memory_file(name: str) -> bool:
 def holding(names: Iterable[str]) -> list[Store]:
     """The stores that these files are in: the root's first, whether or not any is."""
     others = {layout.store_folder(name) or MEMORY for name in names} - {MEMORY}
-    return [ROOT, *sorted(map(Store, others), key=lambda store: (store.read_only, store.package, store))]
+    return [
+        ROOT,
+        *sorted(map(Store, others), key=lambda store: (store.read_only, store.package, store)),
+    ]
 
 
 def every(checkout: Checkout) -> list[Store]:

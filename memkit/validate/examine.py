@@ -1,6 +1,6 @@
 """The gate: everything under the store folder is scanned, or the check fails."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypedDict
@@ -46,7 +46,7 @@ class Report(NamedTuple):
 
 
 def working_tree(
-    checkout: Checkout, *, memory_only: bool = False, homes: Sequence[str] | None = None
+    checkout: Checkout, *, memory_only: bool = False, homes: list[str] | None = None
 ) -> list[Finding]:
     snapshot = snapshots.with_index(snapshots.working(checkout, homes), Git(checkout), homes)
     found = list(examine(snapshot, snapshot.settings(), memory_only=memory_only))

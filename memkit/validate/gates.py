@@ -47,7 +47,7 @@ def before_commit(checkout: Checkout) -> Report:
 
 
 def in_index(
-    git: Git, *, memory_only: bool = False, homes: Sequence[str] | None = None
+    git: Git, *, memory_only: bool = False, homes: list[str] | None = None
 ) -> list[Finding]:
     history = History(git)
     index, whole = history.staged(homes), _if_available(history.staged) if homes else None

@@ -112,7 +112,12 @@ def test_the_commit_hook_looks_at_what_the_commit_can_affect(mono):
 def test_a_skill_may_rest_on_an_entry_in_a_package_that_a_commit_leaves_alone(mono):
     memory = mono.memory
     ids = [
-        memory.note("gotchas", entry(title, why, "gcc builds"), checks=["git --version"], store="packages/web").id
+        memory.note(
+            "gotchas",
+            entry(title, why, "gcc builds"),
+            checks=["git --version"],
+            store="packages/web",
+        ).id
         for title, why in (("Pin gcc", "13 miscompiles."), ("Builds need gcc", "Clang fails."))
     ]
     mono.commit()
