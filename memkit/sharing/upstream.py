@@ -49,7 +49,7 @@ def _store(pin: Pin) -> Store:
 
 def _read(checkout: Checkout, pin: Pin, seconds: float, progress: Progress | None) -> Upstream:
     with remote.fetched(checkout, pin.url, pin.ref, seconds, progress) as (git, commit):
-        listing = {item.name: item for item in git.tree(commit, ())}
+        listing = {item.name: item for item in git.tree(commit, [])}
         wanted = {kind: listing.get(_store(pin).file_of(kind)) for kind in KINDS}
         present = {kind: item for kind, item in wanted.items() if item}
         if not present:
