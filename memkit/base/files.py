@@ -23,7 +23,7 @@ def read(checkout: Checkout, name: str) -> bytes | None:
 
 def _place(checkout: Checkout, name: str) -> str:
     """A `Path` would cost more than the system call, and a monorepo needs thousands."""
-    return f"{checkout.root}{os.sep}{to_os(name)}"
+    return os.path.join(checkout.root, to_os(name))  # A git hook has an absolute name.
 
 
 def read_folder(checkout: Checkout, folder: str, suffix: str) -> dict[str, bytes | Unreadable]:
