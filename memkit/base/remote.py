@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memkit.base import processes
-from memkit.base.checkout import Checkout, from_os
+from memkit.base.checkout import Checkout
 from memkit.base.errors import GitFailed
 from memkit.base.git import Git
 from memkit.base.processes import Finished
@@ -29,6 +29,7 @@ _ACCESS = r"^(credential|url|http|ssh|protocol)\.|^core\.(sshcommand|askpass|git
 #: Nothing else that a server says is shown while git runs.
 _STEP = r"((?:Counting|Compressing|Receiving|Unpacking|Resolving) (?:objects|deltas)): +(\d+%)"
 _OTHER_HASH = "mismatched algorithms"
+_WHICH_REFS = "give --ref a branch, a tag or a whole commit id that is there"
 
 
 class Remote(Git):
@@ -61,10 +62,10 @@ class Remote(Git):
         except OSError as error:
             raise GitFailed(f"cannot run git: {error.strerror}; is it on PATH?") from error
         if done.code not in ok:
-            raise GitFailed(
-                f"{_complaint(done.errors)}; check the URL and the ref, and that"
-                " `git ls-remote URL` works here"
-            )
+            advice = "check the URL, and that `git ls-remote URL` works here"
+            if b"remote ref" in done.errors or b"not our ref" in done.errors:
+                advice = _WHICH_REFS
+            raise GitFailed(f"{_complaint(done.errors)}; {advice}")
         return done
 
     def fetch(self, url: str, ref: str, algorithm: str) -> str:
@@ -76,7 +77,7 @@ class Remote(Git):
         self.run("fetch", *options, "--no-recurse-submodules", "--", "memkit", ref)
         if commit := self.commit("FETCH_HEAD"):
             return commit
-        raise GitFailed("that ref is not a commit; give a branch, a tag or a whole commit id")
+        raise GitFailed(f"that ref is not a commit; {_WHICH_REFS}")
 
     def _borrow_access(self) -> None:
         """Take on what only the project has: its own settings, and those of an `includeIf`."""
@@ -100,9 +101,7 @@ class Remote(Git):
 def fetched(
     project: Checkout, url: str, ref: str, seconds: float, progress: Progress | None
 ) -> Iterator[tuple[Remote, str]]:
-    """The repository and the commit. The caller has checked that `url` and `ref` are no more."""
-    if os.path.exists(project.path(url)):
-        url = from_os(os.path.abspath(project.path(url)))
+    """The repository and the commit. `url` and `ref` must have been checked for options."""
     with tempfile.TemporaryDirectory(prefix="memkit-", ignore_cleanup_errors=True) as folder:
         try:
             remote = Remote(project, Path(folder, "sha1"), seconds, progress)

@@ -88,7 +88,7 @@ def exit_unless(ok: bool) -> None:
 
 def entry(shown: Entry, terms: frozenset[str] = frozenset(), label: str = "") -> None:
     """An entry under its id and place, with the words that matched `terms` picked out."""
-    result(label or f"[{shown.id}] {shown.place}", fg="cyan")
+    result(label or shown.label, fg="cyan")
     click.echo(_highlighted(shown.heading.strip(), terms, bold=True))
     if body := shown.text.removeprefix(shown.heading).rstrip():
         click.echo(_highlighted(body, terms))

@@ -235,6 +235,12 @@ DANGLING = _rule(
     "give the entry's new id, or add `-removed` to the old one",
     "warning",
 )
+SHARED_COPY = _rule(
+    "shared-copy",
+    "store",
+    "a shared store's copy that is not what its pin in the settings says",
+    "restore it with git, or have a person run `memkit shared update`",
+)
 TRACKED_LOCAL = _rule(
     "tracked-local",
     "store",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memkit import hosts
-from memkit.base.checkout import HOME, MEMORY, SETTINGS, Checkout
+from memkit.base.checkout import HOME, MEMORY, SETTINGS, SHARED, Checkout
 from memkit.base.layout import store_folder
 from memkit.base.settings import CallRule
 from memkit.base.shell import Command
@@ -16,13 +16,20 @@ _DIRECT_EDIT = (
     "memkit: do not edit .meowkit/memory directly. Use `memkit note gotchas` or `memkit note"
     " decisions`, with --update ID to change an entry: it lints and takes the lock."
 )
-#: For each command, the options or subcommands that remove something, lift a gate or grant a right.
+_EDIT_OF_A_COPY = (
+    f"memkit: {SHARED} holds read-only copies. Change an entry in the repository that it comes"
+    " from. A person can run `memkit shared set-aside ID` to do without one, or `memkit shared"
+    " update` to mend a copy."
+)
+#: For each command, the options or subcommands that remove something, lift a gate, grant a right,
+#: or change which other repositories' entries agents are given.
 _DECISIONS = {
     "prune": {"--remove", "--keep"},
     "proposals": {"apply", "reject"},
     "task": {"rm"},
     "init": {"--remove"},
     "setup": {"--remove", "--allow-recall"},
+    "shared": {"add", "update", "remove", "set-aside"},
 }
 
 
@@ -43,6 +50,8 @@ def _on_write(path: str) -> Reply:
     owner, name = Path(*parts[:at]), "/".join(parts[at:]).removesuffix("/*")
     if name == SETTINGS:
         return Reply(ask=f"memkit: changing {SETTINGS} is a person's decision.")
+    if f"{name}/".startswith(f"{SHARED}/"):
+        return Reply(deny=_EDIT_OF_A_COPY)
     is_store = name == HOME or f"{name}/".startswith(f"{MEMORY}/")
     return Reply(deny=_DIRECT_EDIT) if is_store and not _needs_repair(owner) else Reply()
 
@@ -68,8 +77,9 @@ def _on_command(command: Command, cwd: str) -> Reply:
     inner = command.subcommand()
     options = {word.partition("=")[0] for word in inner.arguments}
     if command.program in ("memkit", "mewkit"):
-        decides = options & _DECISIONS.get(inner.program, set()) - {*inner.operands[1:]}
-        if decides and not options & {"--dry-run", "--help", "-h"}:
+        words = {*inner.operands[:1], *(word for word in options if word.startswith("-"))}
+        decides = words & _DECISIONS.get(inner.program, set())
+        if decides and not options & {"--dry-run", "--check", "--help", "-h"}:
             action = f"{inner.program} {min(decides)}"
             return Reply(ask=f"memkit: `{action}` carries out a person's decision.")
     ships = command.program == "git" and inner.program in ("commit", "push", "merge")

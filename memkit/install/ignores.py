@@ -10,22 +10,13 @@ from functools import partial
 from typing import NamedTuple
 
 from memkit.base import files
-from memkit.base.checkout import HOME, OUTCOMES, SETTINGS, SKILLS, TASKS, Checkout, from_os
+from memkit.base.checkout import HOME, OUTCOMES, SETTINGS, SHARED, SKILLS, TASKS, Checkout, from_os
 from memkit.base.git import Git
 from memkit.install import additions, json_text, managers
 from memkit.install.additions import Addition
-from memkit.store.stores import ROOT, folders_down_to, packages
+from memkit.store.stores import ROOT, every, folders_down_to, packages
 
 _LAYERS = (SKILLS, OUTCOMES, TASKS)
-_ALLOWED = [*ROOT.files, SETTINGS, *(f"{folder}/**" for folder in _LAYERS)]
-_ALLOW_LIST = additions.block(
-    "allow list",
-    f"{HOME}/.gitignore",
-    "".join(
-        f"!{name.removeprefix(HOME)}\n"
-        for name in (f"{HOME}/memory/", *(f"{folder}/" for folder in _LAYERS), *_ALLOWED)
-    ),
-)
 #: Where a project may name a formatter that has no file of its own.
 _RUNNERS = ("package.json", *{name for manager in managers.MANAGERS for name in manager.configs})
 _EXCLUDED = re.compile(r"(?m)^[^#!\n]*meowkit|^(\*\*/)?\*\.md\s*$")
@@ -62,17 +53,22 @@ def ignored(git: Git) -> set[str]:
         for path in paths
         if path.suffix in (".md", ".json", ".jsonl")
     ]
-    names += (file for store in packages(checkout) for file in store.files)
-    return git.ignored([*ROOT.files, *filter(checkout.has, [SETTINGS]), *names])
+    names += (file for store in every(checkout) for file in store.files)
+    return git.ignored([*filter(checkout.has, [SETTINGS]), *names])
 
 
 def allow_list(git: Git, *, remove: bool) -> list[Addition]:
     """mewkit ignores all of `.meowkit` but for a list. A bare `*` is the user's own choice."""
-    text = additions.text_of(git.checkout, _ALLOW_LIST.file)
+    folders = [*_LAYERS, *filter(git.checkout.has, [SHARED])]
+    allowed = [*ROOT.files, SETTINGS, *(f"{folder}/**" for folder in folders)]
+    names = (f"{HOME}/memory/", *(f"{folder}/" for folder in folders), *allowed)
+    rows = "".join(f"!{name.removeprefix(HOME)}\n" for name in names)
+    block = additions.block("allow list", f"{HOME}/.gitignore", rows)
+    text = additions.text_of(git.checkout, block.file)
     has_list = re.search(r"(?m)^/?\*+\s*$", text) and re.search(r"(?m)^!.*memory", text)
-    if _ALLOW_LIST.remove(text) != text:
-        return [_ALLOW_LIST] if remove else []
-    return [_ALLOW_LIST] if has_list and git.ignored(_ALLOWED) else []
+    if block.remove(text) != text:
+        return [block] if remove or (SHARED in folders and git.ignored(allowed[-1:])) else []
+    return [block] if has_list and git.ignored(allowed) else []
 
 
 def formatters(checkout: Checkout) -> Iterator[tuple[str, str]]:

@@ -42,6 +42,7 @@ class CardJson(TypedDict):
     tier: NotRequired[int]
     # On an entry:
     verified: NotRequired[str]
+    origin: NotRequired[str]
     apply_when: NotRequired[str]
     source: NotRequired[str]
 
@@ -148,6 +149,8 @@ def _entry_card(entry: Entry) -> tuple[CardJson, CardJson]:
         verified=entry.evidence,
         summary=shortened(why, 240),
     )
+    if entry.origin:
+        card["origin"] = entry.origin
     return card, {**card, "summary": why, "apply_when": when, "source": entry.source}
 
 

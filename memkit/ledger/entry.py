@@ -17,6 +17,7 @@ SCOPE = "Scope"
 VERIFIED, REVIEWED = RESERVED = ("Verified", "Reviewed")
 #: Every known label, in the order in which memkit writes them.
 LABELS = (*REQUIRED, SCOPE, *RESERVED)
+_WHERE_PRESENT = ("scope", "verified", "reviewed", "other", "origin")
 
 
 class Field(NamedTuple):
@@ -52,6 +53,7 @@ class EntryJson(UnplacedJson):
     file: str
     line: int
     store: str
+    origin: NotRequired[str]
 
 
 class Entry(NamedTuple):
@@ -70,6 +72,8 @@ class Entry(NamedTuple):
     gap: str = ""
     #: Set in a stand-in for an entry that the guard keeps back.
     withheld_id: str = ""
+    #: Where a shared entry was copied from. A `Reader` sets it.
+    origin: str = ""
 
     @property
     def id(self) -> str:
@@ -136,13 +140,18 @@ class Entry(NamedTuple):
     def place(self) -> str:
         return f"{self.file}:{self.line}"
 
+    @property
+    def label(self) -> str:
+        """What it is shown under."""
+        return f"[{self.id}] {self.place}" + (f" (from {self.origin})" if self.origin else "")
+
     def value(self, label: str) -> str:
         """A field's value. A doubled field gives both, so that neither is hidden."""
         return "\n".join(field.value for field in self.fields if field.label == label).strip()
 
     def as_json(self) -> EntryJson:
         keys = ("id", "kind", "title", "date", "why", "apply_when", "source", "file", "line")
-        optional = (key for key in ("scope", "verified", "reviewed", "other") if getattr(self, key))
+        optional = (key for key in _WHERE_PRESENT if getattr(self, key))
         return cast(EntryJson, {key: getattr(self, key) for key in (*keys, "store", *optional)})
 
 

@@ -16,7 +16,7 @@ from memkit.base.text import (
     with_newlines,
 )
 from memkit.base.transaction import Draft, transact
-from memkit.guard.screen import redacted, safe_message
+from memkit.guard.screen import redacted, safe_message, shown_name
 from memkit.ledger import conflicts
 from memkit.ledger.conflicts import Block
 from memkit.ledger.parse import parse
@@ -62,6 +62,12 @@ def resolve(checkout: Checkout, ours: Sequence[str] = (), theirs: Sequence[str] 
 
     def plan(draft: Draft) -> Resolution:
         result = Resolution([], [], [])
+        result.warnings.extend(
+            f"{shown_name(store.folder)} is a copy, so it is not merged; keep either side of its"
+            " pin in the settings, then have a person run `memkit shared update`"
+            for store in holding(unmerged)
+            if store.read_only
+        )
         before = {file: _working(draft, file) for file in memory}
         texts = dict(before)
         for file in sorted(unmerged):

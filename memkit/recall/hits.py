@@ -43,7 +43,7 @@ class Hit(NamedTuple):
     @property
     def label(self) -> str:
         matched = f" (matched: {self.reason})" if self.reason else ""
-        return f"[{self.entry.id}] {self.entry.place}{matched}"
+        return self.entry.label + matched
 
     def as_heading(self) -> str:
         return printable(f"{self.label}\n## {shortened(self.entry.title, 200)}")

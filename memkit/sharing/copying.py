@@ -2,11 +2,11 @@
 
 from typing import NamedTuple, TypedDict
 
-from memkit.base.checkout import SHARED
 from memkit.base.pins import Pin
 from memkit.base.text import decode_loosely, in_style_of, is_text, one_line, printable
 from memkit.base.transaction import Draft
-from memkit.guard.screen import STRICT, Screen, redacted
+from memkit.guard import addresses
+from memkit.guard.screen import STRICT, Screen
 from memkit.ledger import pairing
 from memkit.ledger.entry import KINDS, Entry
 from memkit.ledger.parse import parse
@@ -50,7 +50,7 @@ class Copy(NamedTuple):
 
     @classmethod
     def read(cls, draft: Draft, name: str) -> "Copy":
-        store = Store(f"{SHARED}/{name}")
+        store = copies.store_named(name)
         return cls(store, {k: decode_loosely(draft.read(store.file_of(k)) or b"") for k in KINDS})
 
     @property
@@ -107,7 +107,7 @@ def uninstall(draft: Draft, name: str, pin: Pin | None, screen: Screen) -> Copie
     before = Copy.read(draft, name)
     warnings = _replace(draft, before, pin, None)
     pinning.drop(draft, name)
-    pin = pin or Pin(name, "", "")
+    pin = pin or Pin(name, ".")
     removed = [named(entry, pin, screen) for entry in before.entries]
     return CopiedJson(
         **pin_json(pin), action="removed", added=[], changed=[], removed=removed, warnings=warnings
@@ -145,5 +145,5 @@ def named(entry: Entry, pin: Pin, screen: Screen) -> NamedJson:
 
 
 def pin_json(pin: Pin) -> PinJson:
-    url, ref, path, commit, content = map(redacted, (*pin.source, pin.commit, pin.hash))
-    return PinJson(name=pin.name, url=url, ref=ref, path=path, commit=commit, hash=content)
+    name, url, ref, path, commit, content, *_ = addresses.shown(pin)
+    return PinJson(name=name, url=url, ref=ref, path=path, commit=commit, hash=content)

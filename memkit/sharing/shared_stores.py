@@ -14,10 +14,11 @@ from memkit.base.remote import Progress
 from memkit.base.settings import Settings
 from memkit.base.text import listed, several
 from memkit.base.transaction import Draft, transact
+from memkit.guard import addresses
 from memkit.guard.refusals import screened
 from memkit.guard.screen import Screen, redacted
 from memkit.ledger.entry import Entry, find
-from memkit.sharing import addresses, copying, pinning, upstream
+from memkit.sharing import copying, pinning, upstream
 from memkit.sharing.copying import CopiedJson, Copy, NamedJson, PinJson
 from memkit.sharing.upstream import FETCH_SECONDS
 from memkit.store import stores
@@ -100,8 +101,10 @@ class SharedStores:
         chosen = [_named(pins, name) for name in dict.fromkeys(several(names) or pins)]
         if ref is not None and len(chosen) != 1:
             raise Refused("a ref belongs to one shared store; name it")
+        for fault in filter(None, map(addresses.fault, chosen)):
+            raise Refused(f"{SETTINGS}: {fault}")
         moves = [(pin, pin if ref is None else pin._replace(ref=ref)) for pin in chosen]
-        return self._copy([(old, _checked(new)) for old, new in moves], timeout, dry_run)
+        return self._copy([(old, addresses.checked(new)) for old, new in moves], timeout, dry_run)
 
     def remove(self, name: str, *, dry_run: bool = False) -> ChangesJson:
         """Delete a copy and its pin."""
@@ -201,13 +204,6 @@ def _named(pins: dict[str, Pin], name: str) -> Pin:
         return pin
     known = f"the names are {listed(list(pins))}" if pins else "`memkit shared add` adds one"
     raise Refused(f"no shared store has that name; {known}")
-
-
-def _checked(pin: Pin) -> Pin:
-    try:
-        return addresses.checked(pin)
-    except Refused as error:
-        raise Refused(f"for [shared.{pin.name}] in {SETTINGS}, {error}") from None
 
 
 def _changes(found: list[CopiedJson], warnings: list[str], dry_run: bool) -> ChangesJson:

@@ -12,9 +12,9 @@ from memkit.base.remote import Progress
 from memkit.base.text import decode_stored, listed, normalised
 from memkit.guard.findings import Finding
 from memkit.guard.screen import Screen, redacted
-from memkit.ledger.entry import KINDS
+from memkit.ledger.entry import KINDS, Document
 from memkit.ledger.parse import parse
-from memkit.store import copies
+from memkit.store import faults
 from memkit.store.stores import Store
 
 FETCH_SECONDS = 120
@@ -37,7 +37,7 @@ def fetch(
     except Unreadable as error:
         raise Refused(f"{pin.name} is refused: in {pin.url}, {error}") from None
     documents = [parse(text, _store(pin).file_of(kind)) for kind, text in found.texts.items()]
-    if errors := [item for document in documents for item in copies.findings(document, screen)]:
+    if errors := [item for document in documents for item in _errors(document, screen)]:
         origin = pin._replace(commit=found.commit).origin
         raise Refused(f"{pin.name} is refused: {origin} has {_explained(errors)}")
     return found
@@ -66,6 +66,12 @@ def _read(checkout: Checkout, pin: Pin, seconds: float, progress: Progress | Non
             raise Unreadable(item.name, files.TOO_LARGE)
         texts[kind] = normalised(decode_stored(data, item.name))
     return Upstream(commit, texts)
+
+
+def _errors(document: Document, screen: Screen) -> list[Finding]:
+    """Its length and its form are for its own repository to judge."""
+    found = (*screen.in_document(document), *faults.conflicts(document), *faults.form(document))
+    return [item for item in found if item.level == "error"]
 
 
 def _no_store(pin: Pin, listing: dict[str, Stored]) -> str:

@@ -1,12 +1,21 @@
-"""The copies of shared stores: their hash, what is wrong with one, and what is set aside."""
+"""The copies of shared stores: their hash, their origin, and what is set aside in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
 
-from memkit.base.text import digest, normalised
-from memkit.guard.findings import Finding
-from memkit.guard.screen import Screen
-from memkit.ledger.entry import KINDS, Document
-from memkit.store import faults
+from memkit.base import files, settings
+from memkit.base.checkout import SETTINGS, SHARED, Checkout
+from memkit.base.errors import Refused
+from memkit.base.pins import Pin
+from memkit.base.text import digest, lines, normalised
+from memkit.ledger.entry import KINDS, Entry
+from memkit.ledger.parse import parse
+from memkit.store.stores import Store
+
+
+def store_named(name: str) -> Store:
+    return Store(f"{SHARED}/{name}")
 
 
 def content_hash(texts: Mapping[str, str]) -> str:
@@ -19,7 +28,68 @@ def _lines_of(text: str) -> str:
     return "".join(f"{row}\n" for row in rows if row)
 
 
-def findings(document: Document, screen: Screen) -> Iterator[Finding]:
-    """What keeps a file from being shared. Its length and its form are its owners' business."""
-    found = (*screen.in_document(document), *faults.conflicts(document), *faults.form(document))
-    return (item for item in found if item.level == "error")
+class Copies:
+    """For a `Reader`. The settings are parsed only once they matter, which spares most hooks."""
+
+    def __init__(self, checkout: Checkout, warn: Callable[[str], None]) -> None:
+        self._checkout = checkout
+        self._warn = warn
+        self._texts: dict[Store, dict[str, str]] = {}
+        self._origins: dict[Store, str] = {}
+        #: What has been left out so far.
+        self.set_aside: list[Entry] = []
+
+    def served(self, store: Store, texts: dict[str, str]) -> dict[str, str]:
+        """By file. An entry that is set aside becomes blank lines, so no ranking sees it."""
+        if not store.read_only:
+            return texts
+        self._texts[store] = {kind: texts[store.file_of(kind)] for kind in KINDS}
+        pin = self._pins.get(store) if b"set_aside" in self._settings.replace(b"\0", b"") else None
+        if not pin or not pin.set_aside:
+            return texts
+        return {file: self._without(pin, text, file) for file, text in texts.items()}
+
+    def with_origin(self, entry: Entry) -> Entry:
+        store = Store.of(entry.file)
+        if store not in self._texts:
+            return entry
+        if store not in self._origins:
+            self._origins[store] = self._origin(store)
+        return entry._replace(origin=self._origins[store])
+
+    def _origin(self, store: Store) -> str:
+        from memkit.guard import addresses  # noqa: PLC0415 - for shared entries only
+
+        if not (pin := self._pins.get(store)):
+            return "an unknown repository"
+        pin = addresses.shown(pin)
+        if pin.hash == content_hash(self._texts[store]):
+            return pin.origin
+        self._warn(f"the copy of {pin.name} is not the pinned one; `memkit validate` says more")
+        return f"{pin.origin}, but this copy has been changed"
+
+    def _without(self, pin: Pin, text: str, file: str) -> str:
+        document = parse(text, file)
+        parts = [document.preamble]
+        for entry in document.entries:
+            if entry.id in pin.set_aside:
+                self.set_aside.append(entry)
+                parts += [document.newline * len(lines(entry.text)), entry.gap]
+            else:
+                parts += [entry.text, entry.gap]
+        return "".join(parts)
+
+    @cached_property
+    def _settings(self) -> bytes:
+        with suppress(Refused):
+            return files.read(self._checkout, SETTINGS) or b""
+        return b""
+
+    @cached_property
+    def _pins(self) -> dict[Store, Pin]:
+        """A mistake in another setting does not bring back what was set aside."""
+        try:
+            return {store_named(pin.name): pin for pin in settings.usable(self._settings).shared}
+        except Refused as error:
+            self._warn(f"{error}; until then, no shared entry is set aside")
+            return {}

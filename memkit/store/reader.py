@@ -14,6 +14,7 @@ from memkit.ledger.entry import KINDS, Document, Entry, find, fold
 from memkit.search.rank import Match
 from memkit.store import faults
 from memkit.store.catalog import Catalog
+from memkit.store.copies import Copies
 from memkit.store.index import MemoryFile
 from memkit.store.stores import Store, every
 
@@ -31,11 +32,11 @@ class Matches:
     """A ranking that is parsed and screened as it is read, since that costs more than ranking."""
 
     def __init__(
-        self, catalog: Catalog, ranked: Sequence[Match], admits: Callable[[Entry], bool]
+        self, catalog: Catalog, ranked: Sequence[Match], shown: Callable[[Entry], Entry | None]
     ) -> None:
         self._catalog = catalog
         self._ranked = ranked
-        self._admits = admits
+        self._shown = shown
         #: Those that will be withheld count too.
         self.total = len(ranked)
         #: Those that the guard has kept back so far.
@@ -43,8 +44,8 @@ class Matches:
 
     def __iter__(self) -> Iterator[Found]:
         for match in self._ranked:
-            if self._admits(entry := self._catalog.entry(match.at)):
-                yield Found(entry, match.score, match.terms, match.reason)
+            if shown := self._shown(entry := self._catalog.entry(match.at)):
+                yield Found(shown, match.score, match.terms, match.reason)
             else:
                 self.withheld.add(entry)
 
@@ -65,12 +66,14 @@ class Reader:
         self.stores = every(checkout) if stores is None else list(stores)
         self._files: dict[str, MemoryFile] = {}
         self._damage: list[Unreadable] = []
+        self._notes: list[str] = []
+        self._copies = Copies(checkout, self.warn)
         for store in self.stores:
             texts, damage = store.texts(checkout)
+            texts = self._copies.served(store, texts)
             self._files |= {name: MemoryFile(checkout, name, text) for name, text in texts.items()}
             self._damage += damage
         self._objections: dict[Entry, str] = {}
-        self._notes: list[str] = []
 
     @cached_property
     def settings(self) -> Settings:
@@ -86,7 +89,7 @@ class Reader:
 
     def entries(self, kind: str | None = None, scope: str | None = None) -> list[Entry]:
         chosen = (e for e in self._stored(kind) if scope is None or e.key.scope == fold(scope))
-        return [entry for entry in chosen if self._admits(entry)]
+        return [*filter(None, map(self._shown, chosen))]
 
     def matching(
         self,
@@ -96,14 +99,22 @@ class Reader:
     ) -> Matches:
         """What `rank` picks. `scopes` are folded, with "" for entries that have none."""
         catalog = Catalog(self.checkout, self._files_of(kind), scopes)
-        return Matches(catalog, rank(catalog) if len(catalog) else (), self._admits)
+        return Matches(catalog, rank(catalog) if len(catalog) else (), self._shown)
 
     def show(self, name: str) -> Entry:
         with tracking.blaming_hidden_files(self.checkout):
-            entry = find(self._stored(None), name)
-        if not self._admits(entry):
+            entry = self._find(name)
+        if not (shown := self._shown(entry)):
             raise Refused(self._objections[entry])
-        return entry
+        return shown
+
+    def _find(self, name: str) -> Entry:
+        stored = self._stored(None)
+        try:
+            return find(stored, name)
+        except Refused:
+            entry = find([*stored, *self._copies.set_aside], name)
+        raise Refused(f"{entry.id} at {entry.place} is set aside in this repository's settings")
 
     @property
     def sizes(self) -> list[Size]:
@@ -129,6 +140,7 @@ class Reader:
             for document in self._doubtful
             for item in (*faults.conflicts(document), *faults.form(document))
             if item.rule != rules.ENTRY_TOO_LARGE.name
+            if item.level == "error" or not Store.of(item.file).read_only
         )
         damage = (str(error).replace(error.file, shown_name(error.file)) for error in self._damage)
         absent = [*tracking.hidden_warnings(self.checkout), *tracking.outer_warnings(self.checkout)]
@@ -145,12 +157,12 @@ class Reader:
     def _doubtful(self) -> list[Document]:
         return [file.document for file in self._files.values() if file.may_have_faults]
 
-    def _admits(self, entry: Entry) -> bool:
+    def _shown(self, entry: Entry) -> Entry | None:
         if entry not in self._objections:
             self._objections[entry] = objection = self._objection(entry)
             if objection:
                 self.warn(objection)
-        return not self._objections[entry]
+        return None if self._objections[entry] else self._copies.with_origin(entry)
 
     @cached_property
     def _disputed(self) -> set[Entry]:

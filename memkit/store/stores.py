@@ -103,7 +103,10 @@ class Store(NamedTuple):
 
     def require_writable(self) -> None:
         if self.read_only:
-            raise Refused(f"{self.name} is a read-only copy; make the change where it comes from")
+            raise Refused(
+                f"{self.name} is a read-only copy; make the change where it comes from, or have a"
+                " person run `memkit shared set-aside ID` to do without an entry"
+            )
 
     def save(self, draft: Draft, document: Document) -> None:
         self.require_writable()

@@ -1,12 +1,13 @@
 """The gate: everything under the store folder is scanned, or the check fails."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypedDict
 
 from memkit.base import layout
-from memkit.base.checkout import SETTINGS, TASKS, Checkout
+from memkit.base.checkout import SETTINGS, SHARED, TASKS, Checkout
 from memkit.base.errors import GitFailed, Unreadable
 from memkit.base.git import Git
 from memkit.base.settings import Settings
@@ -19,12 +20,13 @@ from memkit.ledger.parse import parse
 from memkit.store import faults, snapshots
 from memkit.store.snapshots import LAYERS, Snapshot
 from memkit.store.stores import Store, is_memory_file
+from memkit.validate import pinned
 
 #: The rules whose findings on one file depend on other files.
 SPANNING = {
     rule.name
     for rule in (rules.DUPLICATE_TITLE, rules.DANGLING, rules.TASK_CYCLE, rules.MISSING_DEPENDENCY)
-}
+} | {rules.SHARED_COPY.name}
 # In a range of commits, the same file comes up again and again.
 _scan_page = lru_cache(8192)(Screen.in_page)
 
@@ -51,6 +53,7 @@ def working_tree(
     snapshot = snapshots.with_index(snapshots.working(checkout, homes), Git(checkout), homes)
     found = list(examine(snapshot, snapshot.settings(), memory_only=memory_only))
     strays = {item.file for item in found if not _is_read(item.file)}
+    strays |= {name for name in snapshot.files if posixpath.dirname(name) == SHARED}
     ignored: set[str] = set()
     with suppress(GitFailed):
         ignored = Git(checkout).ignored(strays) if strays and checkout.in_git else set()
@@ -89,6 +92,7 @@ def examine(
     """If `snapshot` leaves packages out, `whole` has them, for a skill that cites their entries."""
     yield from (item for item in _settings(snapshot) if item.level == "error" or not memory_only)
     yield from (finding(rules.TRACKED_LOCAL, n) for n in snapshot.files if snapshots.is_local(n))
+    yield from pinned.findings(snapshot)
     entries: list[Entry] = []
     for name, text in _texts(snapshot.of_stores(), settings):
         if isinstance(text, Finding):
@@ -98,6 +102,7 @@ def examine(
         yield from Screen(settings.allow).in_document(document)
         yield from faults.conflicts(document)
         if Store.of(name).read_only:  # Its length and form are for its own repository to judge.
+            yield from (item for item in faults.form(document) if item.level == "error")
             entries += document.entries
             continue
         yield from faults.cap(document, settings.max_lines)
@@ -123,6 +128,8 @@ def grounds(item: Finding, snapshot: Snapshot) -> tuple[str, ...]:
 
         text = decode_stored(snapshot.read(item.file) or b"", item.file)
         return item.file, *layers.needed_files(text, item.file)
+    if item.rule == rules.SHARED_COPY.name:
+        return SETTINGS, item.file
     if item.rule == rules.DANGLING.name:
         return item.file, *(file for store in snapshot.stores for file in store.files)
     return (TASKS,) if item.rule == rules.TASK_CYCLE.name else Store.of(item.file).files

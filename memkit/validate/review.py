@@ -16,7 +16,7 @@ from memkit.ledger.entry import Entry, EntryJson
 from memkit.recall.closeness import covered
 from memkit.store.snapshots import History, Snapshot
 from memkit.store.stores import holding, is_memory_file
-from memkit.validate import gates
+from memkit.validate import gates, pinned
 from memkit.validate.examine import examine, report
 
 
@@ -117,7 +117,8 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
     history = History(git)
     then, now = history.at(fork), history.at(head)
     # A branch cannot show its own flagged text by allowing it.
-    screened = Screen(then.settings().allow & now.settings().allow).entry
+    screen = Screen(then.settings().allow & now.settings().allow)
+    screened = screen.entry
     old, new = then.entries(then.stores), now.entries(now.stores)
     pairs = _pairs(old, new)
     origins = {after: old[before] for before, after in pairs.items()}
@@ -139,7 +140,11 @@ def review(checkout: Checkout, base: str | None = None) -> Review:
             for at in sorted(origins)
             if (names := covered(checkout, new[at], code))
         ],
-        callouts=[*map(redacted, _setting_changes(then, now)), *_other_changes(then, now)],
+        callouts=[
+            *map(redacted, _setting_changes(then, now)),
+            *map(redacted, pinned.changes(then, now, screen)),
+            *_other_changes(then, now),
+        ],
     )
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support import DECISIONS, Repo, entry
@@ -35,3 +37,10 @@ def head(repository):
 
 def titles(items):
     return [item["title"] for item in items]
+
+
+def hook(repository, event, cwd=".", **payload):
+    stdin = json.dumps({"session_id": "one", "cwd": str(repository.root / cwd)} | payload)
+    result = repository.run("hook", "claude", event, stdin=stdin, env={"MEMKIT_DEBUG": "1"})
+    assert (result.code, result.err) == (0, "")
+    return result.json["hookSpecificOutput"] if result.out else {}

@@ -13,9 +13,9 @@ import pytest
 
 from memkit import Refused
 from memkit.base.pins import Pin
-from memkit.sharing.addresses import checked
+from memkit.guard.addresses import checked
 from tests.sharing.conftest import COPY, VACUUM, publish
-from tests.support import INJECTION, SETTINGS, Repo, fake_token, noise, posix_only
+from tests.support import GOTCHAS, INJECTION, SETTINGS, Repo, entry, fake_token, noise, posix_only
 
 PASSWORD = noise(20)
 
@@ -214,3 +214,20 @@ def test_a_sha256_repository_can_be_shared(repo, tmp_path):
     repo.git("init", "-q", "--object-format=sha256", "../new")
     publish(Repo(tmp_path / "new"), VACUUM)
     assert len(repo.memory.shared.add("new", "../new")["stores"][0]["commit"]) == 64
+
+
+@posix_only
+def test_a_folder_that_is_named_like_the_url_does_not_stand_in_for_it(repo, handbook):
+    handbook.git("clone", "-q", "--bare", ".", str(repo.root / "git@localhost:a"))
+    ssh_that(repo, "import sys; sys.exit('asked the server')")
+    assert "asked the server" in repo.run("shared", "add", "a", "git@localhost:a").err
+
+
+def test_any_letters_work_under_an_ascii_locale(repo, tmp_path):
+    upstream = Repo.init(tmp_path / "Zoë's 手册")
+    upstream.store(entry("Café"), name=f"équipe/{GOTCHAS}")
+    upstream.commit()
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for arguments in (["add", "a", "../Zoë's 手册", "--path", "équipe"], ["set-aside", "Café"]):
+        assert "Café" in repo.run("shared", *arguments, env=ascii_only).out
+    assert "up to date" in repo.run("shared", "update", env=ascii_only).out

@@ -9,7 +9,7 @@ from memkit.base import pins
 from memkit.base.checkout import HOME, MEMORY, Checkout, from_os, to_os
 from memkit.base.errors import Refused
 from memkit.base.pins import Pin
-from memkit.guard.screen import redacted
+from memkit.guard.screen import WITHHELD, redacted
 
 _WITH_SCHEME = r"(?P<scheme>[^/:]*)://(?P<login>[^/]*@)?(?P<host>[^/]*)(?P<path>.*)"
 #: As for git, it is a host if a colon comes before any slash. A single letter is a drive.
@@ -29,7 +29,7 @@ _NOT_A_URL = (
 def checked(pin: Pin) -> Pin:
     """Anyone can edit the settings, so what is pinned is checked like what is typed."""
     if not re.fullmatch(pins.NAME, pin.name) or redacted(pin.name) != pin.name:
-        raise Refused(f"a shared store's name is {pins.NAME_RULE}, and not one of Windows' devices")
+        raise Refused(f"choose another name for the shared store, of {pins.NAME_RULE}")
     _check_url(pin.url)
     if not re.fullmatch(r"\w[\w./+@#=,-]*", pin.ref) or ".." in pin.ref:
         raise Refused("the ref must be a branch, a tag or a whole commit id")
@@ -40,6 +40,23 @@ def checked(pin: Pin) -> Pin:
     if any(redacted(text) != text for text in (pin.ref, path)):
         raise Refused("the guard flags the ref or the path; use another")
     return pin._replace(path=path)
+
+
+def fault(pin: Pin) -> str:
+    """What is wrong with a pin in the settings, if anything."""
+    try:
+        checked(pin)
+    except Refused as error:
+        return f"in [shared.{redacted(pin.name)}], {error}"
+    return ""
+
+
+def shown(pin: Pin) -> Pin:
+    """Without whatever must not be repeated."""
+    if fault(pin):
+        pin = Pin(redacted(pin.name), WITHHELD, WITHHELD, ".", pin.commit, pin.hash)
+    commit = pin.commit if re.fullmatch(r"[0-9a-f]*", pin.commit) else WITHHELD
+    return pin._replace(commit=commit, hash=redacted(pin.hash))
 
 
 def is_folder(url: str) -> bool:
