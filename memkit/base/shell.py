@@ -34,6 +34,8 @@ class Command(NamedTuple):
     #: Where it runs, and the files that its output is redirected to.
     folder: str
     redirects: list[str]
+    #: The words before the program, such as `sudo` or `uv run`.
+    wrappers: tuple[str, ...] = ()
 
     @property
     def operands(self) -> list[str]:
@@ -133,5 +135,5 @@ def _command(words: list[str], redirects: list[str], folder: str) -> Command:
             or word[:1] in "-0123456789"
             or runs_module
         ):
-            return Command(name, words[at + 1 :], folder, redirects)
+            return Command(name, words[at + 1 :], folder, redirects, tuple(words[:at]))
     return Command("", [], folder, redirects)

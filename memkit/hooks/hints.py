@@ -33,10 +33,31 @@ class Hinter:
         #: Whatever has matched, by id, even if the conversation had seen it.
         self.matched: dict[str, Found] = {}
 
-    def topics(
-        self, situation: Situation, stores: Sequence[Store], bar: float = hints.BAR
-    ) -> list[Topic]:
+    def topics(self, situation: Situation, stores: Sequence[Store]) -> list[Topic]:
         """The best entries, or none if they were shown lately: never the next best."""
+        fresh = self._conversation.unseen(self._find(situation, stores, hints.BAR))
+        return [
+            Topic("entry", n, self.matched[n].reason) for n in fresh if self._is_news(n, situation)
+        ]
+
+    def hold(self, situation: Situation, stores: Sequence[Store]) -> str:
+        """The reason to hold a call, if any. Only the log lets the retry pass."""
+        names = self._find(situation, stores, hints.SURE)
+        if not any(map(commands.may_destroy, situation.commands)):
+            names = [n for n in self._conversation.unseen(names) if self._is_news(n, situation)]
+        # A lesson that came earlier, and in passing, does not excuse a command that may destroy.
+        held = self._conversation.claim([f"held {name}" for name in names], for_certain=True)
+        if not (hits := self._hits([Topic("entry", mark.split()[1]) for mark in held])):
+            return ""
+        self._conversation.claim([hit.entry.id for hit in hits])
+        return f"{_HELD}\n{self._told(hits)}"
+
+    def in_words(self, topics: Sequence[Topic]) -> str:
+        hits = self._hits([topic for topic in topics if self._conversation.unseen([topic.name])])
+        ours = self._conversation.claim([hit.entry.id for hit in hits])
+        return self._told([hit for hit in hits if hit.entry.id in ours]) if ours else ""
+
+    def _find(self, situation: Situation, stores: Sequence[Store], bar: float) -> list[str]:
         new = tuple(name for name in situation.paths if self._conversation.unseen([_mark(name)]))
         caution = _ON_RETURN * (new != situation.paths)
         hints_so_far = len(self._conversation.this_turn("hinted"))
@@ -50,23 +71,18 @@ class Hinter:
         passing = [name for name in found if found[name].score >= bar]
         if passing:
             self._conversation.claim([*map(_mark, situation.paths)])
-        fresh = self._conversation.unseen(passing)
-        return [Topic("entry", n, found[n].reason) for n in fresh if self._is_news(n, situation)]
+        return passing
 
-    def hold(self, situation: Situation, stores: Sequence[Store]) -> str:
-        """The reason to hold a call, if any. Only the log lets the retry pass."""
-        text = self.in_words(self.topics(situation, stores, hints.SURE), for_certain=True)
-        return text and f"{_HELD}\n{text}"
-
-    def in_words(self, topics: Sequence[Topic], *, for_certain: bool = False) -> str:
-        reasons = {topic.name: topic.reason for topic in reversed(topics)}
-        names = self._conversation.unseen([topic.name for topic in topics])
-        hits = [hit for name in names[:_MOST_ENTRIES] if (hit := self._hit(name, reasons[name]))]
+    def _hits(self, topics: Sequence[Topic]) -> list[Hit]:
+        """As many as fit, and the first in any case."""
+        reasons = [*{topic.name: topic.reason for topic in topics}.items()][:_MOST_ENTRIES]
+        hits = [hit for name, reason in reasons if (hit := self._hit(name, reason))]
         while len(hits) > 1 and tokens(_fenced(hits)) > _MOST_TOKENS:
             hits.pop()
-        ours = self._conversation.claim([hit.entry.id for hit in hits], for_certain=for_certain)
-        if not (hits := [hit for hit in hits if hit.entry.id in ours]):
-            return ""
+        return hits
+
+    def _told(self, hits: list[Hit]) -> str:
+        ours = [hit.entry.id for hit in hits]
         usage.record(self._checkout, ours)
         self._conversation.add("hinted")
         if tokens(_fenced(hits)) <= _MOST_TOKENS:
@@ -99,7 +115,8 @@ class Hinter:
         if situation.kind != "command" or any(map(commands.may_destroy, ran)):
             return True
         checkout = self._checkout
-        log = f"{name}-{checksum(str([(said[0], commands.action(said)) for said in ran]))}"
+        actions = [(said[0], commands.action(said).split()[:1]) for said in ran]
+        log = f"{name}-{checksum(str(actions))}"
         days = usage.days_shown([checkout.root], log)
         if sum((date.today() - day).days < _ROUTINE_DAYS for day in days) >= _ROUTINE_TIMES:
             return False

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from memkit.base.text import checksum
 from memkit.hooks.conversation import Conversation
-from memkit.recall import errors
+from memkit.recall import commands, errors
 from memkit.recall.situations import Situation
 
 TEXT = (
@@ -21,9 +21,9 @@ def is_due(conversation: Conversation, outcome: Situation, *, is_covered: bool) 
     """Log how a command ended. `is_covered` says that an entry matched its output."""
     if not outcome.commands or conversation.values("nudged"):
         return False
-    command = checksum(str(outcome.commands))
+    command = checksum(str([*map(commands.subject, outcome.commands)]))
     if outcome.kind == "failure":
-        way = _COVERED if is_covered else checksum(errors.signature(outcome.text))
+        way = _COVERED if is_covered else checksum(errors.signature(outcome.printed))
         conversation.add("failed", command, way)
         return False
     its_rows = (row for row in reversed(conversation.rows) if row.values[:1] == [command])

@@ -192,7 +192,7 @@ class Responder:
             return situations.edit(checkout, paths, call.written)
         if call.kind == READ:
             return situations.read(checkout, paths)
-        running = situations.command(checkout, self._commands)
+        running = situations.command(checkout, self._commands, call.command)
         if running.is_empty and self.adapter.reads_by_shell:
             shown = (path for command in self._commands for path in commands.files_shown(command))
             return situations.read(checkout, filter(os.path.isfile, shown))

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from memkit.base.text import shortened
 from memkit.ledger.entry import Entry
 from memkit.recall import commands, errors
-from memkit.recall.literal import Literal
+from memkit.recall.literal import QUOTED, Literal, Span
 from memkit.recall.places import IsBroad, Places
 from memkit.recall.situations import Situation
 from memkit.search import words
@@ -50,6 +51,8 @@ class Clues(NamedTuple):
     command: bool
     context: float
     other_action: bool
+    #: Apply when has such a command, but with a flag or a word that this one lacks.
+    near_miss: bool
     #: The command only inspects something, or it may destroy something.
     inspects: bool
     destroys: bool
@@ -74,12 +77,14 @@ class Evidence:
         )
         self._places = Places(catalog, situation.paths, is_broad)
         self._literal = Literal(situation, catalog.corpus.rarity)
+        self._quotes = catalog.quoted_in(situation.printed)
         self._ran = set(words.keywords(" ".join(map(" ".join, situation.commands))))
         self._actions = words.keywords(" ".join(map(commands.action, situation.commands)))
 
     def cases(self) -> list[Case]:
         likeliest = [*self._answers][:_MOST_CANDIDATES] or self._sample.likeliest(_MOST_CANDIDATES)
-        return [self._case(at) for at in dict.fromkeys([*likeliest, *self._places.candidates])]
+        likeliest += [*self._places.candidates, *islice(self._quotes, _MOST_CANDIDATES)]
+        return [self._case(at) for at in dict.fromkeys(likeliest)]
 
     @cached_property
     def _answers(self) -> dict[int, Match]:
@@ -90,6 +95,7 @@ class Evidence:
         corpus, situation, entry = self._catalog.corpus, self._situation, self._catalog.entry(at)
         shared, place = self._sample.shared_with(at), self._places.of(at)
         trigger, quote = self._literal.trigger(entry), self._literal.quote(entry)
+        quote = Span(QUOTED, self._quotes[at]) if at in self._quotes else quote
         command = self._literal.command(entry)
         answer = self._answers.get(at, Match(at, 0, 0))
         title, triggers, body, _ = corpus.sections(at)
@@ -109,6 +115,7 @@ class Evidence:
             folder=place.folder,
             prose=bool(situation.paths) and all(name.endswith(_PROSE) for name in situation.paths),
             command=bool(command),
+            near_miss=trigger.worth < 1 and self._literal.is_a_near_miss(entry),
             context=math.fsum(corpus.rarity(stem) for stem in self._ran if f" {stem} " in headline),
             other_action=bool(self._actions)
             and not any(f" {stem} " in headline + body for stem in self._actions),
@@ -122,7 +129,10 @@ class Evidence:
     def reason(self, case: Case) -> str:
         """In the entry's own words, so that it repeats nothing which has not been screened."""
         entry = self._catalog.entry(case.at)
-        said = f'"{shortened(case.exact, 60)}"' if case.exact else _spelled(entry, case.terms)
+        in_path = {term for group in words.terms(case.cited) for term in group}
+        terms = [term for term in case.terms if term not in in_path]
+        is_exact = case.exact not in case.cited
+        said = f'"{shortened(case.exact, 60)}"' if is_exact else _spelled(entry, terms)
         return "; ".join(filter(None, [said, case.cited]))
 
 

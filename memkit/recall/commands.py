@@ -1,5 +1,6 @@
 """What sort of thing a shell command does, as far as its words tell."""
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -24,6 +25,11 @@ _GIT_LOOKS = frozenset(
 )
 _GIT_ACTS = frozenset("--amend --no-verify --force -f -d -D --delete set-url remove".split())
 _INSPECTS = frozenset("ps logs list ls get describe show status version info view help".split())
+_FIND_ACTS = frozenset(("-delete", "-exec", "-execdir"))
+#: Wrappers that have subcommands of their own.
+_TOOLS = ("uv", "poetry", "pdm", "pipx")
+_MESSAGE_OPTIONS = ("-m", "-am", "--message", "--title", "--body", "--notes", "--description")
+_MOST_WORDS, _LONGEST_WORD = 100, 400
 _RUNS = ("run", "exec", "compose")
 _ASKS_FOR_HELP = frozenset(("--help", "--version"))
 _DESTROYS = frozenset(
@@ -38,10 +44,21 @@ def only_looks(command: Command) -> bool:
     if command.program == "git":
         inner = command.subcommand()
         return inner.program in _GIT_LOOKS and _GIT_ACTS.isdisjoint(inner.arguments)
-    changes = [path for path in command.written() if not path.startswith(("/dev/", "/tmp/"))]
-    is_in_place = command.program != "tee" and len(changes) > len(command.redirects)
-    is_harmless = not is_in_place and "-delete" not in command.arguments
+    if command.wrappers[:2] == ("command", "-v"):
+        return True
+    is_harmless = not _edits_in_place(command) and _FIND_ACTS.isdisjoint(command.arguments)
     return not command.program or (command.program in _LOOKS and is_harmless)
+
+
+def files_edited(command: Command) -> list[str]:
+    """Those into which it puts text that stands in the command line, as `cat > FILE` does."""
+    if _edits_in_place(command):
+        return [path for path in command.written() if os.path.isfile(path)]
+    return command.written() if command.program in ("cat", "echo", "printf") else []
+
+
+def _edits_in_place(command: Command) -> bool:
+    return command.program in ("sed", "awk") and len(command.written()) > len(command.redirects)
 
 
 def commits(command: Command) -> bool:
@@ -56,9 +73,29 @@ def shows_memory(command: Command) -> bool:
     return command.program in _OURS or any(HOME in word for word in command.arguments)
 
 
+def shows_a_log(command: Command) -> bool:
+    return any(re.search(r"\.(?:log|out|err)\b|\blogs?/", word) for word in command.operands)
+
+
+def searches(command: Command) -> bool:
+    return command.program in ("git", "grep", "egrep", "rg", "ag", "ack", "diff")
+
+
 def words(command: Command) -> tuple[str, ...]:
     """Without the prose of a message, which is about the work and not about the command."""
-    return (command.program, *(word for word in command.arguments if word.count(" ") < 12))
+    tool = (word for word in command.wrappers if word in _TOOLS)
+    arguments = (
+        word[:_LONGEST_WORD]
+        for before, word in pairwise(["", *command.arguments[:_MOST_WORDS]])
+        if word.count(" ") < (1 if before in _MESSAGE_OPTIONS else 12)
+    )
+    return (*tool, command.program, *arguments)
+
+
+def subject(said: Sequence[str]) -> list[str]:
+    """What a command is run on and to what end, whatever its options."""
+    pairs = pairwise(["", *said])
+    return [w for before, w in pairs if w[:1] != "-" and (before[:1] != "-" or "/" in w)]
 
 
 def action(said: Sequence[str]) -> str:

@@ -3,7 +3,8 @@
 import re
 
 _REPORT = (
-    r"(?m)^.{0,80}?(?:\w(?:Error|Exception)(?:: \S|$)|\b(?:error|Error|ERROR|fatal|FATAL|panic)"
+    r"(?m)^.{0,80}?(?:\b[A-Za-z]{1,60}(?:Error|Exception)(?:: \S|$)"
+    r"|\b(?:error|Error|ERROR|fatal|FATAL|panic)"
     r"(?: ?[\[\w]\w*\d\]?)?: \S|\bFAIL(?:ED)?\b|\bERR!|\b[1-9]\d* (?:failed|errors?)\b|: \*\*\* "
     r"|Traceback \(most|command not found|Segmentation fault|Permission denied).*"
 )
@@ -26,7 +27,14 @@ _MOST_LINES = 60
 _LONGEST_LINE = 400
 
 
+def without_colours(output: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*\w", "", output) if "\x1b" in output else output
+
+
 def reports_failure(output: str) -> bool:
+    """Tests that pass may print errors, so a test runner's totals have the last word."""
+    if totals := re.findall(r"\b[1-9]\d* (pass|fail|error)(?:ed|ing|ures?|s)?\b", output):
+        return set(totals) != {"pass"}
     return re.search(_REPORT, output) is not None
 
 
@@ -36,8 +44,7 @@ def reported_lines(output: str) -> str:
 
 def telling_lines(output: str) -> str:
     """Of a long output, only the lines around those that report an error, and the last ones."""
-    plain = re.sub(r"\x1b\[[\d;]*\w", "", output)
-    rows = [row[:_LONGEST_LINE] for row in dict.fromkeys(plain.splitlines()) if row.strip()]
+    rows = [row[:_LONGEST_LINE] for row in dict.fromkeys(output.splitlines()) if row.strip()]
     rows = [row for row in rows if not re.match(_BOILERPLATE, row) or re.match(_REPORT, row)]
     if len(rows) > _MOST_LINES:
         reports = [at for at, row in enumerate(rows) if re.match(_REPORT, row)]
@@ -50,6 +57,6 @@ def without_stock_phrases(output: str) -> str:
     return re.sub(_STOCK, " ", output)
 
 
-def signature(telling: str) -> str:
+def signature(output: str) -> str:
     """What stays the same when a command fails in the same way again."""
-    return re.sub(r"0x\w+|[\d.]+", "", reported_lines(telling) or telling)
+    return re.sub(r"0x\w+|[\d.]+", "", reported_lines(output) or telling_lines(output))

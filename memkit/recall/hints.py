@@ -33,7 +33,7 @@ WEIGHTS: dict[Kind, Weights] = {
         -2.8,
         {
             "words": 1.7,
-            "rarest": 1.5,
+            "rarest": 1.6,
             "phrases": 1.0,
             "length": -1.9,
             "unexplained": -1.7,
@@ -44,28 +44,28 @@ WEIGHTS: dict[Kind, Weights] = {
         },
     ),
     "command": Weights(
-        -5.8,
+        -6.3,
         {
-            "words": 2.3,
-            "rarest": 1.8,
+            "words": 2.6,
+            "rarest": 1.9,
             "phrases": 1.3,
-            "length": -1.0,
+            "length": -1.1,
             "command": 1.7,
-            "other_action": -2.7,
-            "inspects": -1.1,
-            "destroys": 1.7,
+            "other_action": -2.5,
+            "inspects": -0.4,
+            "destroys": 1.8,
         },
     ),
     "failure": Weights(
-        -6.4,
+        -6.5,
         {
             "words": 1.9,
-            "line": 2.4,
+            "line": 2.5,
             "length": -1.2,
             "coverage": 1.0,
-            "quote": 1.0,
+            "quote": 0.5,
             "context": 1.0,
-            "other_action": -0.9,
+            "other_action": -1.0,
         },
     ),
 }
@@ -94,9 +94,15 @@ def matches(
         cases = {case.at: case for case in evidence.cases()}
         # Stores are listed nearest first and shared ones last, and that settles a tie.
         scores = {at: score(situation.kind, cases[at].clues, wary) for at in sorted(cases)}
+        # In a chain of commands, each may have a lesson of its own.
+        spelled_out = {
+            case.exact: at
+            for at, case in sorted(cases.items(), key=lambda item: scores[item[0]])
+            if len(situation.commands) > 1 and case.clues.command and case.clues.trigger >= 1
+        }.values()
         return [
             Match(at, scores[at], 1, frozenset(cases[at].terms), evidence.reason(cases[at]))
-            for at in best(scores)
+            for at in dict.fromkeys([*best(scores), *spelled_out])
         ]
 
     return reader.matching(ranked)
@@ -106,7 +112,7 @@ def score(kind: Kind, clues: Clues, weights: Weights) -> float:
     """The weights decide, but what an author has spelled out is enough whatever they say."""
     if kind == "read":
         return BAR + 1 + clues.file if clues.file >= 1 / places.FEW else -math.inf
-    if kind == "output" and clues.quote < QUOTED:
+    if clues.near_miss or (kind == "output" and clues.quote < QUOTED):
         return -math.inf
     weighed = weights.score(clues) - _BULK * max(clues.unexplained - _LONGEST_FITTED, 0)
     floor = -math.inf

@@ -20,9 +20,9 @@ MOMENTS = ("prompt", "read", "edit", "command", "failure")
 _LONGEST_TEXT = 8_000
 _MOST_PATHS = 20
 #: Tags in which hosts put their own words into a prompt.
-_NOTICE = (
-    r"(?s)<((?:task|system|command|local-command|bash|ide|hook|subagent|user-prompt|environment)"
-    r"[-_][\w-]+|turn_aborted)(?: [^>]*)?>.*?(?:</\1>|\Z)"
+_NOTICE_TAG = (
+    r"<((?:task|system|command|local-command|bash|ide|hook|subagent|user-prompt|environment)"
+    r"[-_][\w-]{1,30}|turn_aborted)(?: [^<>]*)?>"
 )
 
 
@@ -33,6 +33,8 @@ class Situation(NamedTuple):
     paths: tuple[str, ...] = ()
     #: Each command that is to run, or that printed the text, as words.
     commands: tuple[tuple[str, ...], ...] = ()
+    #: All of a command's output, of which `text` is the telling part.
+    printed: str = ""
     #: The project's name for the working folder.
     folder: str = "."
 
@@ -47,15 +49,26 @@ class Situation(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.text.strip() or self.paths)
+        return not (self.text.strip() or self.paths or self.printed)
 
 
 def prompt(checkout: Checkout, text: str, folder: str) -> Situation:
-    said = _ends(re.sub(_NOTICE, " ", text) if "<" in text else text)
-    words = (word.strip("@`'\"()[],;?!").rstrip(".:").partition(":")[0] for word in said.split())
+    said = _ends(_without_notices(text) if "<" in text else text)
+    words = (re.split("[:#]", word.strip("@`'\"()[],;?!").rstrip("."))[0] for word in said.split())
     named = [word for word in words if "." in word or "/" in word]
     found = (os.path.join(start, word) for word in named for start in (folder, checkout.root))
     return Situation("prompt", said, _names(checkout, filter(os.path.isfile, found)))
+
+
+def _without_notices(text: str) -> str:
+    """A tag that is never closed is a notice only if the prompt starts with it."""
+    rest = _ends(text, 20 * _LONGEST_TEXT).strip()
+    for name in dict.fromkeys(re.findall(_NOTICE_TAG, rest)[:_MOST_PATHS]):
+        before, _, inside = rest.partition(f"<{name}")
+        _, closed, after = inside.rpartition(f"</{name}>")
+        if closed or not before.strip():
+            rest = f"{before} {after if closed else ''}"
+    return rest
 
 
 def read(checkout: Checkout, paths: Iterable[str]) -> Situation:
@@ -70,8 +83,12 @@ def edit(checkout: Checkout, paths: Sequence[str], written: str) -> Situation:
     return Situation("edit", "\n".join([_ends(written), *stems]), names)
 
 
-def command(checkout: Checkout, line: Sequence[Command]) -> Situation:
+def command(checkout: Checkout, line: Sequence[Command], whole: str = "") -> Situation:
+    """One that only writes text into files is an edit. `whole` has that text, heredocs included."""
     acting = [one for one in line if not commands.only_looks(one)]
+    edited = [path for one in line for path in commands.files_edited(one)]
+    if _names(checkout, edited) and all(map(commands.files_edited, acting)):
+        return edit(checkout, edited, whole)
     words = _words(acting)
     written = [path for one in acting for path in one.written() if os.path.isfile(path)]
     text = _ends("\n".join(map(" ".join, words)))
@@ -80,15 +97,26 @@ def command(checkout: Checkout, line: Sequence[Command]) -> Situation:
 
 def output(line: Sequence[Command], printed: str, has_failed: bool) -> Situation:
     """A pipe hides an exit code, so output that plainly reports an error is a failure too."""
-    if any(map(commands.shows_memory, line)):
-        return Situation("output")
-    printed = _ends(printed, 20 * _LONGEST_TEXT)
+    printed = errors.without_colours(_ends(printed, 20 * _LONGEST_TEXT))
     acting = [one for one in line if not commands.only_looks(one) or commands.commits(one)]
-    if line and not acting:  # A log may hold an error, and source code only mentions one.
-        return Situation("output", _ends(errors.reported_lines(printed)))
+    if line and not acting:
+        return _looked_at(line, printed)
     if has_failed or errors.reports_failure(printed):
-        return Situation("failure", _ends(errors.telling_lines(printed)), commands=_words(acting))
-    return Situation("output", _ends(printed), commands=_words(acting))
+        return Situation(
+            "failure", _ends(errors.telling_lines(printed)), (), _words(acting), printed
+        )
+    return Situation("output", "", (), _words(acting), printed)
+
+
+def _looked_at(line: Sequence[Command], printed: str) -> Situation:
+    """A log may hold an error. Source code, a diff and memory itself only mention one."""
+    is_a_log = any(map(commands.shows_a_log, line))
+    if any(map(commands.shows_memory, line)) or (
+        any(map(commands.searches, line)) and not is_a_log
+    ):
+        return Situation("output")
+    reported = errors.reported_lines(printed)
+    return Situation("output", _ends(reported), printed=printed if is_a_log else reported)
 
 
 def _words(line: Sequence[Command]) -> tuple[tuple[str, ...], ...]:

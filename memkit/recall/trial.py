@@ -51,7 +51,7 @@ def _situation(
         case "edit":
             return situations.edit(checkout, paths, text)
         case "command":
-            return situations.command(checkout, line)
+            return situations.command(checkout, line, text)
         case "failure":
             return situations.output([], text, has_failed=True)
     raise Refused(f"the moment must be one of {', '.join(MOMENTS)}")

@@ -11,6 +11,7 @@ import Stemmer
 from memkit.search.everyday import STOP_WORDS
 
 STEMMER_VERSION = Stemmer.version()
+BARE_WORD = r"[^\W_]+"
 #: A word, or an identifier, flag or path with its punctuation.
 _CHUNK = re.compile(r"(?:--)?\w(?:[\w.:/@-]*\w)?(?:\+\+|#(?!\w))?")
 _PART = re.compile(r"(?:[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+)[+#]*")
@@ -44,6 +45,11 @@ _PLAIN = _Plain()
 def plain(text: str) -> str:
     """Without accents and marks."""
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
+
+
+def bare(text: str) -> list[str]:
+    """Every word as it stands, in lower case, for comparing two texts word for word."""
+    return re.findall(BARE_WORD, text.lower())
 
 
 def chunks(text: str) -> list[str]:

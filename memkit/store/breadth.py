@@ -1,5 +1,6 @@
 """Whether a trigger takes in so much that it says little."""
 
+import re
 from collections.abc import Iterator
 
 from memkit.base.checkout import Checkout
@@ -13,7 +14,7 @@ from memkit.search.usual import is_everyday
 from memkit.store.stores import Store, path_meant
 
 #: A folder or a glob is broad if it has more than this many files, and this share of them all.
-_SMALL_COUNT, _SMALL_SHARE = 10, 0.2
+_SMALL_COUNT, _SMALL_SHARE = 10, 0.1
 _SAMPLE = 500
 _ADVICE = "name a command, an error, a name in the code or a file; `memkit recall --as` tries it"
 
@@ -40,7 +41,7 @@ def warnings(checkout: Checkout, entry: Entry) -> Iterator[str]:
         )
         if cited.path and is_wide and is_broad(checkout, store, cited.path):
             yield f"Apply when has {cited.written}, which is too broad to bring a hint; {_ADVICE}"
-    if len(when) > 2 and all(map(_says_little, triggers(when))):
+    if re.search(r"\w\w|\*", when) and all(map(_says_little, triggers(when))):
         yield f"Apply when has only everyday words, which are too broad to bring a hint; {_ADVICE}"
 
 

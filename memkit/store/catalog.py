@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memkit.base.checkout import Checkout
 from memkit.ledger.citations import covers
 from memkit.ledger.entry import Entry
+from memkit.search import words
 from memkit.search.corpus import Corpus
 from memkit.store.index import MemoryFile
 from memkit.store.stores import Store, path_meant
@@ -45,6 +46,15 @@ class Catalog:
         """What an entry cites, in Source and Apply when."""
         source, number = self._places[at]
         return source.index.paths[number].splitlines()
+
+    def quoted_in(self, text: str) -> dict[int, str]:
+        """The entries that have some of `text` in quotes, and the longest such quote."""
+        bare = f" {' '.join(words.bare(text))} "
+        found: dict[int, str] = {}
+        for at, (source, number) in enumerate(self._places if text else ()):
+            if quotes := [q for q in source.index.quotes[number].splitlines() if f" {q} " in bare]:
+                found[at] = max(quotes, key=len)
+        return found
 
     def citing(self, name: str) -> Iterator[Cited]:
         """Each cited path that means the project's file `name`, or a folder or glob around it."""

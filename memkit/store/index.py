@@ -5,6 +5,8 @@ screened, and no gate uses an index.
 """
 
 import json
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
@@ -21,12 +23,13 @@ from memkit.ledger.parse import parse
 from memkit.ledger.triggers import is_prose
 from memkit.search import corpus, words
 from memkit.search.corpus import Text
+from memkit.search.usual import is_everyday
 from memkit.store import faults
 from memkit.store.stores import Store
 
 _FOLDER = f"{LOCAL}/index"
 #: Raise the number with any change to what an index holds.
-_MADE_BY = f"memkit {__version__}, index 3, stemmer {words.STEMMER_VERSION}"
+_MADE_BY = f"memkit {__version__}, index 4, stemmer {words.STEMMER_VERSION}"
 
 
 class Index(NamedTuple):
@@ -40,6 +43,8 @@ class Index(NamedTuple):
     scopes: list[str]
     #: The paths in Source and Apply when, one a line.
     paths: list[str]
+    #: What it has in quotes that could be an error, as bare words, one a line.
+    quotes: list[str]
     lines: list[int]
     #: Where each entry starts in the text, and last where the text ends.
     bounds: list[int]
@@ -115,6 +120,7 @@ def _index(document: Document, known: dict[str, str]) -> Index:
         rows=[known.get(c) or corpus.row(text) for c, text in zip(checksums, texts, strict=True)],
         scopes=[entry.key.scope for entry in entries],
         paths=["\n".join(_paths(entry)) for entry in entries],
+        quotes=["\n".join(_quotes(entry)) for entry in entries],
         lines=[entry.line for entry in entries],
         bounds=list(accumulate(sizes, initial=len(document.preamble))),
     )
@@ -126,6 +132,14 @@ def _paths(entry: Entry) -> list[str]:
     if is_prose(entry.apply_when):
         when = [c for c in when if c.is_plainly_a_path and c.is_plainly_a_file]
     return list(dict.fromkeys(c.path for c in (*citations(entry.source), *when) if c.path))
+
+
+def _quotes(entry: Entry) -> Iterator[str]:
+    """Three words or more, not all of them everyday. In backticks, code is left out."""
+    for quoted, code in re.findall(r'["“]([^"”\n]+)["”]|`([^`\n]+)`', entry.text):
+        text = quoted or ("" if re.search(r"[/=({]| -", code) else code)
+        if text.strip().count(" ") > 1 and not all(map(is_everyday, words.keywords(text))):
+            yield " ".join(words.bare(text))
 
 
 def searchable(entry: Entry) -> Text:

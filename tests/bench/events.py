@@ -55,7 +55,7 @@ def situation(home, event):
         case "edit":
             found = situations.edit(checkout, [str(home / event["path"])], event["text"])
         case "command":
-            found = situations.command(checkout, line)
+            found = situations.command(checkout, line, event["command"])
         case _:
             found = situations.output(line, event["output"], has_failed=True)
     return found.at(checkout, folder, line)

@@ -34,7 +34,8 @@ def cases(root, entries, event):
         inquiry = Evidence(
             catalog, events.situation(root, event), partial(breadth.is_broad, checkout)
         )
-        found.update((catalog.entry(case.at).title, case.clues) for case in inquiry.cases())
+        weighed = (case for case in inquiry.cases() if not case.clues.near_miss)
+        found.update((catalog.entry(case.at).title, case.clues) for case in weighed)
         return []
 
     Reader(checkout, [ROOT]).matching(collect)

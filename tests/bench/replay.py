@@ -60,7 +60,7 @@ def main(folder, store, test_command, commits="150"):
             calls = calls_of(folder, commit, test_command)
             events = [Event(BEFORE, commit, str(root), call) for call in calls]
             for event in events and [Event(PROMPT, commit, str(root), text=subject), *events]:
-                hint = Responder(Checkout(root), adapter, event).reply().context
+                hint = Responder(Checkout(root), adapter, event, Checkout(root)).reply().context
                 counts.update(calls=event.moment == BEFORE, tokens=tokens(hint))
                 counts[event.call.kind or "prompt"] += bool(hint)
                 if hint and "--each" in sys.argv:

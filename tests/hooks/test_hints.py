@@ -64,6 +64,8 @@ def test_a_quoted_error_is_found_whatever_the_exit_code(agent, repo):
 def test_source_code_and_memory_itself_are_not_errors(agent):
     assert agent.passed("cat src/db.py", 'if "database is locked" in text:') == ""
     assert agent.passed("memkit recall locked", LOCKED) == ""
+    assert agent.passed("git diff", f"+ # {LOCKED}") == ""
+    assert agent.passed("grep -rn locked docs", f"docs/faq.md:3: {LOCKED}") == ""
     assert agent.passed("./sync", "3 backups, 2 writers") == ""
 
 
@@ -103,6 +105,13 @@ def test_before_holds_a_confident_match_once(agent, repo):
     assert agent.call("Read", file_path="src/db.py").startswith("Team memory")
 
 
+def test_an_earlier_hint_does_not_excuse_a_command_that_may_destroy(agent, repo):
+    repo.write(SETTINGS, 'hints = "Before"')
+    assert "Volumes" in agent.send("UserPromptSubmit", prompt="do the volumes hold seed data?")
+    assert agent.run("docker compose down -v").startswith("deny: ")
+    assert agent.run("docker compose down -v") == ""
+
+
 def test_a_call_is_never_held_if_the_retry_could_not_pass(agent, repo):
     repo.write(SETTINGS, 'hints = "before"')
     repo.write(".meowkit/local", "a file where the log would go")
@@ -117,7 +126,7 @@ def test_a_mistake_in_the_setting_is_named(repo):
 def struggle(agent, errors, command="pytest -x"):
     for number, error in enumerate(errors):
         agent.failed(command, f"{error}\n1 failed in 0.{number}s")
-    return agent.passed(f"{command} | tail", "9 passed")
+    return agent.passed(f"{command} -p no:random | tail", "Error: as expected\n9 passed")
 
 
 def test_one_nudge_after_three_like_failures_and_a_pass(agent, repo):
@@ -132,10 +141,11 @@ def test_one_nudge_after_three_like_failures_and_a_pass(agent, repo):
     [
         (["KeyError: 'tenant'"] * 2, ""),
         (["KeyError: 'a'", "TypeError: b", "OSError: c"], ""),
+        ([f"FAILED tests/unit/test_{name}.py::test_it" for name in "abc"], ""),
         ([LOCKED] * 3, ""),
         (["KeyError: 'tenant'"] * 3, "nudge = false"),
     ],
-    ids=["two failures", "each different", "an entry covers it", "switched off"],
+    ids=["two failures", "each different", "different tests", "an entry covers it", "switched off"],
 )
 def test_no_nudge(agent, repo, errors, settings):
     repo.write(SETTINGS, settings)

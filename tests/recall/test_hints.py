@@ -48,7 +48,7 @@ def shown(repo):
     ("moment", "text", "file", "expected"),
     [
         ("edit", 'mock.module("./a", () => ({}));', "a.test.ts", {"mock": '"mock.module"'}),
-        ("edit", "id: number;", "web/client.ts", {"schema": "client; web/client.ts"}),
+        ("edit", "id: number;", "web/client.ts", {"schema": "web/client.ts"}),
         ("edit", "<p>Hi</p>", "templates/mail/a.html", {"mail": "templates/mail/*.html"}),
         ("read", "", "web/client.ts", {"schema": "web/client.ts"}),
         (
@@ -62,9 +62,7 @@ def shown(repo):
     ],
 )
 def test_one_entry_comes_with_what_matched(shown, moment, text, file, expected):
-    found = shown(moment, text, file)
-    assert found.keys() == expected.keys()
-    assert all(expected[name] in found[name] for name in expected), found
+    assert shown(moment, text, file) == expected
 
 
 @pytest.mark.parametrize(
@@ -134,6 +132,7 @@ def test_a_trial_refuses_what_a_hook_does_not_have(repo, options, cause):
         ("packages/*/src", True),
         ("packages/, flush_queue", True),
         ("**/*", True),
+        ("*", True),
         ("always", True),
         ("any change to the code, tests", True),
         ("templates/mail/*.html", False),
@@ -145,3 +144,55 @@ def test_note_warns_of_a_trigger_that_hints_will_pass_over(repo, when, is_broad)
     fields = ("--title", "New", "--why", "Because.", "--source", "PR 1", "--when", when)
     result = repo.run("note", "gotchas", *fields)
     assert (result.code, "too broad" in result.err) == (0, is_broad)
+
+
+@pytest.mark.parametrize(
+    ("when", "command", "is_shown"),
+    [
+        ("git push --force", "git push -f origin main", True),
+        ("git push --force", "git push origin main", False),
+        ("git push --force", 'gh pr create --title "never git push --force"', False),
+        ("git clean -fdx", "git clean -xdf", True),
+        ("git clean -fdx", "git clean -n", False),
+        ("git branch -D", "git branch -d old", False),
+        ("docker compose down -v", "docker compose down --volumes", True),
+        ("docker compose down -v", "docker compose up -d", False),
+        ("rm -rf .venv", "rm -rf build", False),
+        ("rm -rf .venv", "find . -name .venv -exec rm -rf {} +", True),
+        ("prettier --write", "npx prettier --check docs", False),
+        ("poetry publish", "poetry publish --build", True),
+        ("poetry run mypy", "poetry run mypy src", True),
+        ("sudo apt upgrade", "sudo apt upgrade -y", True),
+        ("keyring", "command -v keyring", False),
+        ("shutil.rmtree", "cat >> a.py <<EOF\nshutil.rmtree(x)\nEOF", True),
+    ],
+)
+def test_a_command_must_have_what_its_trigger_spells_out(repo, when, command, is_shown):
+    repo.store(entry(f"Beware of {when}", "It did harm once.", when))
+    assert bool(repo.memory.recall(command, moment="command").hits) == is_shown
+
+
+def test_each_command_of_a_chain_brings_its_lesson(repo):
+    chain = ("git clean -fdx", "docker compose down -v", "git push --force")
+    repo.store(*(entry(f"Lesson {number}", when=when) for number, when in enumerate(chain)))
+    assert len(repo.memory.recall(" && ".join(chain), moment="command").hits) == 3
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "database is locked\n" + "".join(f"step {'x' * number}\n" for number in range(200)),
+        f"{'{} ' * 300}database is locked",
+        "\x1b[31mError\x1b[0m: \x1b[1mdatabase is locked\x1b[0m",
+    ],
+    ids=["far from the end", "on a long line", "in colour"],
+)
+def test_a_quoted_error_is_found_anywhere(shown, output):
+    assert shown("failure", output) == {"lock": '"database is locked"'}
+
+
+@pytest.mark.parametrize(
+    "prompt", ["tidy @web/client.ts#L10-20", "What is <command-name> for? See web/client.ts."]
+)
+def test_a_prompt_names_a_file(shown, prompt):
+    assert shown("prompt", prompt) == {"schema": "web/client.ts"}
