@@ -130,9 +130,10 @@ class Memory:
         """What this branch has changed in memory since it left `base`."""
         return review(self._checkout, base)
 
-    def prune_candidates(self) -> list[Candidate]:
+    def prune_candidates(self, *, store: str | os.PathLike[str] | None = None) -> list[Candidate]:
         """What a person might remove. Nothing changes."""
-        return survey(self._checkout).candidates
+        only = choice.to_read(self._checkout, self._folder, _text(store))
+        return survey(self._checkout, only).candidates
 
     def prune(self, *, remove: Sequence[str] = (), keep: Sequence[str] = ()) -> list[Pruned]:
         """Carry out a person's decisions on the named entries."""

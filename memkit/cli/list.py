@@ -24,7 +24,7 @@ def command(kind: str | None, store: str | None, scope: str | None, as_json: boo
         output.as_json({"entries": [e.as_json() for e in entries], "withheld": reader.withheld})
         return
     if not entries:
-        output.message("no entries; `memkit note` adds one")
+        output.message("no entry has that scope" if scope else "no entries; `memkit note` adds one")
     names = {entry.store for entry in entries}
     width = 0 if names <= {ROOT_NAME} else max(map(len, names))
     for entry in entries:

@@ -8,6 +8,7 @@ from memkit.cli import completion, options, output
 from memkit.prune.candidates import Candidate, EntryCandidate
 from memkit.prune.decisions import Decision, Pruned, by_name, decide
 from memkit.prune.survey import survey
+from memkit.store import choice
 
 _WOULD = {Decision.REMOVE: "would remove", Decision.KEEP: "would keep"}
 
@@ -30,14 +31,19 @@ _WOULD = {Decision.REMOVE: "would remove", Decision.KEEP: "would keep"}
     shell_complete=completion.entries,
     help="Keep it, and stop asking for 180 days.",
 )
+@options.store_option("Propose only the entries of this folder's store.")
 @options.json_flag
-def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_json: bool) -> None:
+def command(
+    dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], store: str | None, as_json: bool
+) -> None:
     """Propose entries to remove, for a person to approve.
 
     On a terminal, prune shows each candidate and asks. Elsewhere it changes nothing unless it
     is given --remove or --keep.
     """
     checkout = options.checkout()
+    if store is not None and (remove or keep):
+        raise click.UsageError("An id names its store already; leave --store out.")
     if remove or keep:
         done = by_name(checkout, remove, keep, dry_run=dry_run)
         if as_json:
@@ -46,7 +52,7 @@ def command(dry_run: bool, remove: tuple[str, ...], keep: tuple[str, ...], as_js
         else:
             _report(done, dry_run)
         return
-    found = survey(checkout)
+    found = survey(checkout, choice.to_read(checkout, options.folder(), store))
     output.warnings([*tracking.hidden_warnings(checkout), *found.warnings])
     if as_json:
         output.as_json(found.as_json())
@@ -93,9 +99,9 @@ def _interview(checkout: Checkout, candidates: list[Candidate]) -> None:
 def _choice(question: str, choices: list[str]) -> str:
     while True:
         answer = options.ask(question, default="skip").lower().replace("-", "")
-        for choice in choices:
-            if answer.replace("repoint", "point") in (choice, choice[0]):
-                return choice
+        for word in choices:
+            if answer.replace("repoint", "point") in (word, word[0]):
+                return word
 
 
 def _report(done: list[Pruned], dry_run: bool) -> None:

@@ -6,9 +6,10 @@ from typing import TypedDict
 
 from memkit import hosts
 from memkit.base import tracking
-from memkit.base.checkout import Checkout, from_os
+from memkit.base.checkout import SETTINGS, Checkout, from_os
 from memkit.base.errors import Refused
 from memkit.base.git import Git
+from memkit.guard.screen import shown_name
 from memkit.hosts.host import Host
 from memkit.install import (
     additions,
@@ -59,6 +60,10 @@ def _of_git(checkout: Checkout) -> Iterator[Diagnosis]:
         fix = f"git check-ignore -v {min(ignored, default='')}"
     yield _required("store not ignored", not ignored, fix)
     others = [file for store in packages(checkout) for file in store.files]
+    for store in packages(checkout):
+        if checkout.has(stray := f"{store.package}/{SETTINGS}"):
+            fix = f"move what {shown_name(stray)} says to {SETTINGS}; it is not read"
+            yield _optional("settings only at the root", False, fix)
     merges = set(git.attributes("merge", [*ROOT.files, *others]))
     line = f"{'**/' if others else ''}{ROOT.files[0]} merge=memkit"
     is_written = line in additions.text_of(checkout, init.ATTRIBUTES)

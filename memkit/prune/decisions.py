@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple, TypedDict
 
 from memkit.base import tracking
@@ -66,7 +67,9 @@ def by_name(
     others = Contents.of(checkout, every(checkout)[1:])
     entries, screen = [*ROOT.open(Draft(checkout)).entries, *others.entries], Screen.of(checkout)
     # Keeping an entry answers the reason for which it is proposed.
-    grounds = {(i.file, i.line): i.ground for i in survey(checkout).candidates} if keep else {}
+    grounds = cache(
+        lambda store: {(i.file, i.line): i.ground for i in survey(checkout, [store]).candidates}
+    )
     by_id = Counter(entry.id for entry in entries)
     exact = {name: entry for entry in entries for name in (entry.id, fold(entry.title))}
 
@@ -80,7 +83,8 @@ def by_name(
         if other:
             return other
         entry = exact[name] if by_id[name] == 1 else find(entries, name)
-        return of_entry(entry, screen, grounds.get((entry.file, entry.line), Reason.UNUSED))
+        proposed = grounds(Store.of(entry.file)) if keep else {}
+        return of_entry(entry, screen, proposed.get((entry.file, entry.line), Reason.UNUSED))
 
     doomed = dict.fromkeys(map(named, remove), Decision.REMOVE)
     spared = dict.fromkeys(map(named, keep), Decision.KEEP)

@@ -35,16 +35,19 @@ class Survey(NamedTuple):
         return {"candidates": [candidate.as_json() for candidate in self.candidates]}
 
 
-def survey(checkout: Checkout) -> Survey:
-    return _Surveyor(checkout).survey()
+def survey(checkout: Checkout, only: list[Store] | None = None) -> Survey:
+    """With `only`, the entries of those stores, and no tasks or skills."""
+    surveyor = _Surveyor(checkout, only or stores.every(checkout))
+    found = surveyor.entries()
+    return found if only else found._replace(candidates=[*found.candidates, *surveyor.others()])
 
 
 class _Surveyor:
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, chosen: list[Store]) -> None:
         self.today = date.today()
         self.settings = Settings.load(checkout)
         self.screen = Screen(self.settings.allow)
-        self.every = Contents.of(checkout, stores.every(checkout))
+        self.every = Contents.of(checkout, chosen)
         # A shared entry is not ours to remove, though a skill may rest on one.
         ours = {f: d for f, d in self.every.documents.items() if not Store.of(f).read_only}
         self.store = self.every._replace(documents=ours)
@@ -52,7 +55,7 @@ class _Surveyor:
         self.losses = sources.losses(checkout, self.store.entries)
         self.activity = Activity(checkout, self.today)
 
-    def survey(self) -> Survey:
+    def entries(self) -> Survey:
         result = Survey([], [str(error) for error in self.store.damage])
         for file, document in self.store.documents.items():
             found = {entry: item for entry in document.entries if (item := self._candidate(entry))}
@@ -65,15 +68,14 @@ class _Surveyor:
                 )
         if self.activity.gap:
             result.warnings.append(self.activity.gap)
-        ids = {entry.id for entry in self.every.entries}
-        is_partial = tracking.hides_a_store(self.checkout)
-        result.candidates.extend(
-            item
-            for item in doubtful_skills(self.checkout, ids, self.today)
-            if not (is_partial and item.ground is Reason.EVIDENCE_GONE)
-        )
-        result.candidates.extend(finished_tasks(self.checkout, self.today))
         return result
+
+    def others(self) -> Iterator[Candidate]:
+        ids = {entry.id for entry in self.every.entries}
+        for item in doubtful_skills(self.checkout, ids, self.today):
+            if item.ground is not Reason.EVIDENCE_GONE or not tracking.hides_a_store(self.checkout):
+                yield item
+        yield from finished_tasks(self.checkout, self.today)
 
     def _candidate(self, entry: Entry) -> Candidate | None:
         """With the weightiest reason that a person has not already answered."""

@@ -97,6 +97,8 @@ def test_prune_judges_a_path_within_its_package(mono):
         (API, "packages/api/lib/db.py no longer exists"),
         (API, "tools/build.sh no longer exists"),
     ]
+    assert mono.memory.prune_candidates(store="packages/api") == found
+    assert mono.run("prune", "--store", ".", "--json", cwd="packages/web").json["candidates"] == []
     decide(Checkout(mono.root), {moved: Decision.REPOINT})
     mono.memory.prune(remove=[item.id for item in gone])
     assert [e.source for e in mono.memory.entries(store="packages/api")] == ["src/main.ts"]

@@ -76,3 +76,9 @@ def test_a_clone_with_no_store_at_its_root_has_hooks(mono, first):
         assert "2 gotchas in 2 stores" in agent.send("SessionStart", source="startup")
     assert "Tests assume UTC" in agent.call("Read", file_path="packages/web/src/index.ts")
     assert mono.git("status", "--porcelain") == ""
+
+
+def test_doctor_says_that_a_packages_settings_are_not_read(mono):
+    mono.write("packages/api/.meowkit/memkit.toml", "max_lines = 1\n")
+    assert "packages/api/.meowkit/memkit.toml" in faults(mono)["settings only at the root"]
+    assert mono.memory.validate().ok
