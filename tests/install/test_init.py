@@ -23,7 +23,7 @@ def test_init_previews_repeats_and_undoes(repo):
     repo.write(SETTINGS, "# ours\nmax_lines = 9\n")
     before = repo.everything()
     command = ("init", "--github", "--from", SOURCE)
-    assert "+.meowkit/memory/gotchas.md merge=memkit" in repo.run(*command, "--dry-run").out
+    assert "+**/.meowkit/memory/gotchas.md merge=memkit" in repo.run(*command, "--dry-run").out
     assert repo.everything() == before
     assert "MISSING  merge driver: memkit init" in repo.run("doctor").out
 
