@@ -1,4 +1,4 @@
-"""The only module that calls git. Each method asks it one question."""
+"""The only module that calls git, with `remote`. Each method asks it one question."""
 
 import io
 import os

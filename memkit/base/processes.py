@@ -151,7 +151,7 @@ def run_until(
 
 
 def _end(process: "Popen[bytes]") -> None:
-    """If it still runs. Its children end too, on Windows or if it leads a session."""
+    """If it still runs, and with it whatever it has started."""
     import subprocess  # noqa: PLC0415 - most hooks and reads start no process
 
     if process.returncode is not None:
@@ -164,7 +164,24 @@ def _end(process: "Popen[bytes]") -> None:
             ending = [taskkill, "/F", "/T", "/PID", str(process.pid)]
             subprocess.run(ending, stdin=quiet, stdout=quiet, stderr=quiet, timeout=5)
     else:
-        with suppress(ProcessLookupError):
+        try:
             os.killpg(process.pid, signal.SIGKILL)
+        except (ProcessLookupError, PermissionError):
+            # It shares our terminal. This signal lets a password prompt turn the echo back on.
+            for child in _descendants(process.pid):
+                with suppress(OSError):
+                    os.kill(child, signal.SIGTERM)
     process.kill()
     process.wait()
+
+
+def _descendants(ancestor: int) -> list[int]:
+    import subprocess  # noqa: PLC0415 - most hooks and reads start no process
+
+    found = [ancestor]
+    with suppress(OSError, subprocess.SubprocessError):
+        listing = subprocess.check_output([locate("ps"), "-A", "-o", "pid=", "-o", "ppid="])
+        pairs = [[*map(int, row.split())] for row in listing.splitlines()]
+        for known in found:
+            found += [child for child, parent in pairs if parent == known]
+    return found[1:]

@@ -1,5 +1,6 @@
 """The copies of shared stores: their hash, their origin, and what is set aside in them."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -19,13 +20,14 @@ def store_named(name: str) -> Store:
 
 
 def content_hash(texts: Mapping[str, str]) -> str:
-    """Of the text of each kind. What a checkout or an editor does to line ends does not count."""
+    """Of the text of each kind. What git and editors commonly do to its spacing does not count."""
     return "sha256:" + digest("\0".join(_lines_of(texts.get(kind, "")) for kind in KINDS))
 
 
 def _lines_of(text: str) -> str:
     rows = (row.rstrip(" \t") for row in normalised(text).split("\n"))
-    return "".join(f"{row}\n" for row in rows if row)
+    evened = (re.sub(" +", " ", row) if row.startswith("## ") else row for row in rows)
+    return "".join(f"{row}\n" for row in evened if row)
 
 
 class Copies:

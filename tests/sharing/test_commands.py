@@ -31,7 +31,8 @@ def test_add_copies_the_two_files_and_pins_them(repo, handbook):
     }
     assert repo.git("count-objects", "-v") == objects
     assert repo.read(COPY) == handbook.read()
-    content = hashlib.sha256(f"{POSTGRES}\0{VACUUM}{RETRY}".encode()).hexdigest()
+    hashed = f"{POSTGRES}\0{VACUUM}{RETRY}".replace("  <!--", " <!--")
+    content = hashlib.sha256(hashed.encode()).hexdigest()
     assert repo.read(SETTINGS) == (
         f'[shared.handbook]\nurl = "{handbook.root.as_uri()}"\nref = "HEAD"\n'
         f'commit = "{head(handbook)}"\nhash = "sha256:{content}"\n'

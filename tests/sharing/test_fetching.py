@@ -2,7 +2,9 @@
 
 import base64
 import os
+import select
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -187,6 +189,22 @@ def test_a_server_that_never_answers_is_given_up(repo):
     ssh_that(repo, "import sys; sys.stdin.read()")
     result = repo.run("shared", "add", "a", "git@localhost:a", "--timeout", "1")
     assert (result.code, "more than 1 s; raise --timeout" in result.err) == (1, True)
+
+
+@posix_only
+@pytest.mark.skipif(not shutil.which("ps"), reason="needs ps")
+def test_giving_up_on_a_terminal_ends_ssh_too(repo, tmp_path):
+    """A reader of the pipe is let go only when the program that holds it has ended."""
+    os.mkfifo(pipe := tmp_path / "pipe")
+    ssh_that(repo, f"import time; held = open({str(pipe)!r}, 'w'); time.sleep(120)")
+    reading = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    code, screen = repo.on_terminal("shared", "add", "a", "git@localhost:a", "--timeout", "2")
+    assert (code, "raise --timeout" in screen) == (1, True)
+    try:
+        os.read(reading, 1)
+    except BlockingIOError:  # It has had the signal, and has yet to act on it.
+        assert select.select([reading], [], [], 60)[0]
+    os.close(reading)
 
 
 @posix_only

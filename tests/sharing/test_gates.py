@@ -5,6 +5,7 @@ import pytest
 from memkit.store.copies import content_hash
 from tests.sharing.conftest import COPY, RETRY, VACUUM, head, publish
 from tests.support import INJECTION, SETTINGS, Repo, entry
+from tests.tools import tool
 
 TAMPERING = {
     "a word": lambda repo: repo.store(VACUUM, RETRY.replace("fleet", "herd"), name=COPY),
@@ -82,6 +83,13 @@ def test_the_hash_holds_in_a_clone_with_crlf(consumer, handbook, tmp_path):
 
 def test_the_hash_holds_after_an_editor_has_tidied_line_ends(consumer):
     consumer.write(COPY, "\ufeff" + consumer.read(COPY).replace("-->\n", "--> \n\n").rstrip())
+    assert rules(consumer) == []
+
+
+def test_the_hash_holds_after_prettier_has_respaced_a_copy(consumer):
+    before = consumer.read(COPY)
+    assert consumer.call(tool("prettier"), "--write", ".").code == 0
+    assert consumer.read(COPY) != before
     assert rules(consumer) == []
 
 
