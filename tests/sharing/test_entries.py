@@ -114,6 +114,10 @@ def test_a_mistake_in_another_setting_does_not_bring_it_back(consumer):
     consumer.memory.shared.set_aside(JITTER)
     consumer.write(SETTINGS, "max_lines = 'many'\n" + consumer.read(SETTINGS))
     assert consumer.memory.recall("jitter").hits == []
+    consumer.write(SETTINGS, "not TOML\n" + consumer.read(SETTINGS))
+    found = consumer.memory.recall("jitter")
+    assert found.hits[0].entry.origin == "an unknown repository"
+    assert "no shared entry is set aside" in found.warnings[0]
 
 
 def test_only_a_shared_entry_can_be_set_aside(consumer):
