@@ -122,7 +122,8 @@ def _replace(
     is_edited = pin is None or pin.hash != before.hash
     for kind, old in before.texts.items():
         file, new = before.store.file_of(kind), texts[kind] if texts else ""
-        if is_edited and copies.content_hash({kind: old}) != copies.content_hash({kind: new}):
+        is_replaced = copies.content_hash({kind: old}) != copies.content_hash({kind: new})
+        if old and is_edited and is_replaced:
             saved = Rescuer(draft).text(file, old)
             if saved.saved_to:
                 warnings += [

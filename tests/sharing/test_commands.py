@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from memkit import Refused
+from memkit import Memory, Refused
 from tests.sharing.conftest import COPY, POSTGRES, RETRY, VACUUM, head, publish, titles
 from tests.support import (
     GOTCHAS,
@@ -48,6 +48,12 @@ def test_a_relative_folder_is_typed_from_here_and_pinned_from_the_root(repo, han
     assert "only those who have ../handbook" in result.err
     publish(handbook, VACUUM)
     assert "removed" in repo.run("shared", "update", cwd="src").out
+
+
+def test_a_first_copy_has_nothing_to_save(tmp_path, handbook):
+    (folder := tmp_path / "outside-git").mkdir()
+    (warning,) = Memory(folder).shared.add("handbook", handbook.root.as_uri())["warnings"]
+    assert warning.startswith("only those who have")
 
 
 def test_update_names_what_was_added_changed_and_removed(consumer, handbook):
