@@ -34,7 +34,14 @@ def record(checkout: Checkout, data: object, *, run: bool, timeout: float) -> Re
         return reply
     # The same remedy proving itself on another task is what a skill is made of.
     proof = Proof(verdict.proofs, verdict.was_run)
-    note = Note("gotchas", lesson, allow_similar=True, proof=proof, store=ROOT.name)
+    note = Note(
+        "gotchas",
+        lesson,
+        allow_similar=True,
+        proof=proof,
+        store=ROOT.name,
+        has_typed_triggers=False,
+    )
     try:
         noted = note.write(checkout, skills.follow)
     except Refused as error:

@@ -53,6 +53,8 @@ class Note(NamedTuple):
     folder: str = ""
     #: The folder whose store to write to; None is the nearest above `folder`.
     store: str | None = None
+    #: Whether someone chose Apply when, and so could mend it.
+    has_typed_triggers: bool = True
 
     def write(self, checkout: Checkout, follow: Follow) -> Noted:
         settings = Settings.load(checkout)
@@ -81,6 +83,7 @@ class Note(NamedTuple):
             warnings += placing.on_nearer_store(checkout, entry)
         noted = transact(checkout, plan, dry_run=self.dry_run)
         cautions = _cautions(checkout, noted.entry)
+        cautions += breadth.warnings(checkout, noted.entry) if self.has_typed_triggers else ()
         return noted._replace(warnings=(*warnings, *noted.warnings, *cautions))
 
     def write_if_passing(
@@ -111,7 +114,6 @@ def dated(entry: Entry) -> Entry:
 def _cautions(checkout: Checkout, entry: Entry) -> list[str]:
     """Why a stored entry may not reach, or not convince, the next reader."""
     found = [f"Source path {path} does not exist" for path in absent(checkout, entry)]
-    found += breadth.warnings(checkout, entry)
     if not checkout.in_git:
         return [
             *found,
