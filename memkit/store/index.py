@@ -6,7 +6,7 @@ screened, and no gate uses an index.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
@@ -56,7 +56,8 @@ class Index(NamedTuple):
         """A line of JSON, then the bulk as plain lines, which are several times quicker to read."""
         header, spellings, *rows, _ = data.decode().split("\n")
         index = cls._make([*json.loads(header), spellings, rows])
-        if len(rows) != len(index.lines):
+        columns = (index.checksums, index.scopes, index.paths, index.quotes, index.lines)
+        if {*map(len, columns), len(index.bounds) - 1} != {len(rows)}:
             raise ValueError("the index is cut short")
         return index
 
@@ -91,36 +92,45 @@ class MemoryFile:
     @cached_property
     def index(self) -> Index:
         place = f"{_FOLDER}/{checksum(self.name)}"
-        known: dict[str, str] = {}
+        earlier = None
         with suppress(Refused, ValueError, TypeError):
-            old = Index.load(files.read(self._checkout, place) or b"")
-            if (old.made_by, old.checksum) == (_MADE_BY, checksum(self.text)):
-                return old
-            if old.made_by == _MADE_BY:
-                known = dict(zip(old.checksums, old.rows, strict=True))
-        index = _index(self.document, known)
+            stored = Index.load(files.read(self._checkout, place) or b"")
+            earlier = stored if stored.made_by == _MADE_BY else None
+        if earlier and earlier.checksum == checksum(self.text):
+            return earlier
+        index = _index(self.document, earlier)
         with suppress(OSError, Refused):  # A read-only checkout does without.
             files.put_local(self._checkout, place, index.dump())
         return index
 
 
-def _index(document: Document, known: dict[str, str]) -> Index:
-    """`known` has rows by their entry's checksum, since most entries outlive a change."""
+def _index(document: Document, earlier: Index | None) -> Index:
+    """Most entries outlive a change, and what `earlier` knows of those is kept."""
     entries = document.entries
-    texts = [searchable(entry) for entry in entries]
     checksums = [checksum(entry.text) for entry in entries]
+    known = {name: at for at, name in enumerate(earlier.checksums)} if earlier else {}
+
+    def column(old: list[str], make: Callable[[Entry], str]) -> list[str]:
+        pairs = zip(checksums, entries, strict=True)
+        return [old[known[name]] if name in known else make(entry) for name, entry in pairs]
+
+    if earlier and known.keys() <= set(checksums):
+        added = (e for name, e in zip(checksums, entries, strict=True) if name not in known)
+        spellings = {*earlier.spellings.split(), *corpus.spellings(map(searchable, added))}
+    else:
+        spellings = corpus.spellings(map(searchable, entries))
     sizes = (len(entry.text) + len(entry.gap) for entry in entries)
     has_faults = any(faults.conflicts(document)) or any(faults.form(document))
     return Index(
         made_by=_MADE_BY,
         checksum=checksum(document.text),
         is_plain=not (has_faults or document.commented),
-        spellings=" ".join(sorted(corpus.spellings(texts))),
+        spellings=" ".join(sorted(spellings)),
         checksums=checksums,
-        rows=[known.get(c) or corpus.row(text) for c, text in zip(checksums, texts, strict=True)],
-        scopes=[entry.key.scope for entry in entries],
-        paths=["\n".join(_paths(entry)) for entry in entries],
-        quotes=["\n".join(_quotes(entry)) for entry in entries],
+        rows=column(earlier.rows if earlier else [], lambda e: corpus.row(searchable(e))),
+        scopes=column(earlier.scopes if earlier else [], lambda e: e.key.scope),
+        paths=column(earlier.paths if earlier else [], lambda e: "\n".join(_paths(e))),
+        quotes=column(earlier.quotes if earlier else [], lambda e: "\n".join(_quotes(e))),
         lines=[entry.line for entry in entries],
         bounds=list(accumulate(sizes, initial=len(document.preamble))),
     )

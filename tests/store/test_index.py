@@ -69,3 +69,18 @@ def test_another_versions_index_is_not_used(repo):
 def test_faults_are_reported_on_every_read(repo):
     repo.store(entry(), "## No fields\n")
     assert all("missing-field" in repo.memory.recall("vacuum").warnings[0] for _ in range(2))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_index_that_was_brought_up_to_date_is_as_a_new_one(repo, seed):
+    chance, lessons = random.Random(seed), []
+    for number in range(20):
+        lessons.append(
+            entry(f"On word{'x' * number}", f'It says "disk {number} is full".', "a/b.py")
+        )
+        del lessons[: chance.choice([0, 0, 1])]
+        text = "\n".join(lessons)
+        updated = MemoryFile(Checkout(repo.root), GOTCHAS, text).index
+        (index,) = indexes(repo)
+        index.unlink()
+        assert MemoryFile(Checkout(repo.root), GOTCHAS, text).index == updated
