@@ -168,6 +168,7 @@ def test_hooks_mention_what_is_due_in_progress_and_uncommitted(repo, tasks):
         True,
         False,
     ]
+    tasks.add("Made in this conversation")
     assert ".meowkit/tasks" in repo.run("hook", "claude", "Stop", stdin="{}").out
 
 
