@@ -56,8 +56,8 @@ class Index(NamedTuple):
         """A line of JSON, then the bulk as plain lines, which are several times quicker to read."""
         header, spellings, *rows, _ = data.decode().split("\n")
         index = cls._make([*json.loads(header), spellings, rows])
-        columns = (index.checksums, index.scopes, index.paths, index.quotes, index.lines)
-        if {*map(len, columns), len(index.bounds) - 1} != {len(rows)}:
+        columns = (index.checksums, index.scopes, index.paths, index.quotes)
+        if {*map(len, columns), len(index.lines), len(index.bounds) - 1} != {len(rows)}:
             raise ValueError("the index is cut short")
         return index
 
