@@ -12,7 +12,7 @@ from statistics import median
 
 from tests.bench.stores import lay_out, lay_out_tasks, rows
 
-ROUNDS = 21
+ROUNDS = 11
 NOTE = (
     "## VACUUM fails inside transaction {0}\nWhy: the driver opens one, and job {0} died."
     "\nApply when: VACUUM, sqlite maintenance\nSource: src/db/maintenance.py\n"
