@@ -1,17 +1,14 @@
 """What an agent is told apart from entries. It is worded as facts, not orders."""
 
-from collections.abc import Collection
-from contextlib import suppress
 from datetime import date
 
-from memkit.base import files, tracking
+from memkit.base import tracking
 from memkit.base.checkout import MEMORY, TASKS, Checkout
 from memkit.base.errors import Refused
-from memkit.base.git import Git
-from memkit.base.layout import ROOT_NAME, store_folder
+from memkit.base.layout import ROOT_NAME
 from memkit.base.settings import Settings
-from memkit.base.text import checksum, count, fenced, listed, printable
-from memkit.guard.screen import safe_message, shown_name
+from memkit.base.text import count, fenced, listed, printable
+from memkit.guard.screen import safe_message
 from memkit.hooks.conversation import Topic
 from memkit.learning import outcomes, skill_reader
 from memkit.learning.offers import for_problem
@@ -22,7 +19,7 @@ from memkit.store.reader import Reader
 from memkit.tasks.reader import TaskReader
 from memkit.tasks.task import IN_PROGRESS
 
-_MOST_TASKS = _MOST_FOLDERS = 5
+_MOST_TASKS = 5
 
 
 def greeting(checkout: Checkout) -> str:
@@ -86,26 +83,4 @@ def skill_offer(checkout: Checkout, name: str) -> str:
     return (
         f"The team's skill {name} ({outcomes.health(checkout, skill)}) matches this request."
         f" Its {count(len(skill.steps), 'step')} can be read with `memkit skill show {name}`."
-    )
-
-
-def uncommitted(checkout: Checkout) -> dict[str, str]:
-    """Each file of memory or tasks that git does not have as it is, by a mark of its content."""
-    marked = {}
-    for name in Git(checkout).changed(MEMORY, f"*/{MEMORY}/*", TASKS) if checkout.in_git else ():
-        data = None
-        with suppress(Refused):
-            data = files.read(checkout, name)
-        marked[checksum(f"{name} {data!r}")] = name
-    return marked
-
-
-def reminder(checkout: Checkout, earlier_marks: Collection[str]) -> str:
-    names = [name for mark, name in uncommitted(checkout).items() if mark not in earlier_marks]
-    folders = sorted({shown_name(store_folder(name) or TASKS) for name in names})[:_MOST_FOLDERS]
-    if not folders:
-        return ""
-    return (
-        f"there are uncommitted changes in {listed(folders)}, which teammates do not have."
-        " They belong with this work's commit, or in your report to the user."
     )

@@ -87,18 +87,18 @@ class Responder:
 
     def _begin(self) -> None:
         """What is uncommitted already is not this conversation's work."""
-        from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
+        from memkit.hooks import reminder  # noqa: PLC0415 - It loads git.
 
         with suppress(Refused):
-            self.conversation.add("began", *briefing.uncommitted(self.checkout))
+            self.conversation.add("began", *reminder.uncommitted(self.checkout))
 
     def _reminder(self) -> str:
         if self.event.is_repeat or self.event.is_cut_short or self.conversation.values("reminded"):
             return ""
-        from memkit.hooks import briefing  # noqa: PLC0415 - It loads git and the store.
+        from memkit.hooks import reminder  # noqa: PLC0415 - It loads git.
 
         earlier = [mark for marks in self.conversation.values("began") for mark in marks]
-        if cause := briefing.reminder(self.checkout, earlier):
+        if cause := reminder.cause(self.checkout, earlier):
             self.conversation.add("reminded")
             return f"{_REMINDER} {cause}"
         return ""
