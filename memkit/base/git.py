@@ -211,8 +211,11 @@ class Git:
 
     def visible(self, folder: str | None = None) -> list[str]:
         """Its tracked files, and new ones that are not ignored."""
+        return self._visible(_pathspecs([folder] if folder else None))
+
+    def _visible(self, pathspecs: Iterable[str]) -> list[str]:
         options = ("-z", "--cached", "--others", "--exclude-standard")
-        return self._items("ls-files", *options, "--", *_pathspecs([folder] if folder else None))
+        return self._items("ls-files", *options, "--", *pathspecs)
 
     def changed(self, *folders: str) -> list[str]:
         """Staged, unstaged and untracked paths. A rename gives both of its names."""
@@ -221,8 +224,7 @@ class Git:
 
     def ending_in(self, tails: Iterable[str]) -> list[str]:
         """Files in any folder, tracked or not, whose path ends in one of `tails`."""
-        options = ("-z", "--cached", "--others", "--exclude-standard")
-        return self._items("ls-files", *options, "--", *(f"*/{tail}" for tail in tails))
+        return self._visible(f"*/{tail}" for tail in tails)
 
     def elsewhere(self) -> list[str]:
         """Paths whose contents are not in this checkout: submodules and sparse files."""

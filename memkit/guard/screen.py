@@ -78,9 +78,6 @@ class Screen(NamedTuple):
         """`text`, unless it must not be shown."""
         return WITHHELD if any(item.is_unsafe for item in self.findings(text)) else text
 
-    def require_safe(self, text: str) -> None:
-        refuse_errors(self.findings(text), text)
-
     def require_safe_page(self, text: str, file: str) -> None:
         refuse_errors(self.in_page(text, file), text)
 

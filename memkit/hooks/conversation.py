@@ -51,10 +51,14 @@ class Row(NamedTuple):
     process: int
 
 
+def log_of(conversation: str) -> str:
+    return f"{_FOLDER}/{checksum(conversation)}"
+
+
 class Conversation:
     def __init__(self, checkout: Checkout, name: str) -> None:
         self._checkout = checkout
-        self._file = f"{_FOLDER}/{checksum(name)}"
+        self._file = log_of(name)
         self.rows = self._read()
 
     def _read(self) -> list[Row]:

@@ -9,9 +9,10 @@ import time
 from contextlib import suppress
 
 from memkit.base import files
-from memkit.base.checkout import HOME, LOCAL, Checkout
+from memkit.base.checkout import HOME, Checkout
 from memkit.base.errors import Refused
 from memkit.base.text import checksum
+from memkit.hooks.conversation import log_of
 from memkit.hosts.events import Event
 
 #: The same event after this long is a new one.
@@ -21,7 +22,7 @@ _SECONDS = 30
 def is_double(checkout: Checkout, event: Event, hook_file: str) -> bool:
     if not checkout.has(HOME):
         return False
-    log = f"{LOCAL}/conversations/{checksum(event.conversation)}.heard"
+    log = f"{log_of(event.conversation)}.heard"
     with suppress(OSError, Refused, ValueError):
         if {row[1] for row in _rows(checkout, log)} == {hook_file}:
             return False

@@ -1,6 +1,5 @@
 """Matching by meaning, with a small embedding model. Needs the `semantic` extra."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from tokenizers import Tokenizer, Truncation
 from memkit.base import files
 from memkit.base.checkout import LOCAL, Checkout
 from memkit.base.errors import Refused
+from memkit.base.text import digest
 from memkit.search.query import passages
 from memkit.search.rank import Match
 
@@ -125,8 +125,8 @@ def _vectors(
     """Cached by model and content, so an edit costs one embedding."""
 
     def name(text: str) -> str:
-        digest = hashlib.sha256(f"{model.stamp}\n{text}".encode(errors="replace")).hexdigest()
-        return f"{LOCAL}/vectors/{digest[:32]}"
+        key = digest(f"{model.stamp}\n{text}")
+        return f"{LOCAL}/vectors/{key[:32]}"
 
     known = {}
     for text in texts:
