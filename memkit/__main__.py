@@ -1,11 +1,23 @@
 """The entry point of `memkit`, `mewkit` and `python -m memkit`."""
 
-import atexit
 import gc
 import io
 import os
 import sys
-from importlib import import_module
+from contextlib import suppress
+
+
+def start() -> None:
+    """Run as a program. Taking every object apart afterwards would add a tenth to a hook."""
+    try:
+        main()
+    except SystemExit as ending:
+        if ending.code:
+            raise
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(BrokenPipeError):
+            stream.flush()
+    os._exit(0)
 
 
 def main() -> None:
@@ -15,10 +27,24 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # A run is short and makes few cycles. Collecting them would take a tenth of its time.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # The last collection would take a twentieth of a recall.
     # A hook runs on every prompt and call, so it does without click.
-    is_hook = sys.argv[1:2] == ["hook"] and not _wants_help(sys.argv[2:])
-    import_module("memkit.hooks.run" if is_hook else "memkit.cli").run()
+    command, arguments = sys.argv[1:2], sys.argv[2:]
+    if command == ["hook"] and not _wants_help(arguments):
+        from memkit.hooks import run as hook  # noqa: PLC0415
+
+        hook.run()
+    elif not (command == ["recall"] and _has_recalled(arguments)):
+        from memkit import cli  # noqa: PLC0415
+
+        cli.run()
+
+
+def _has_recalled(arguments: list[str]) -> bool:
+    if not all(stream and not stream.isatty() for stream in (sys.stdout, sys.stderr)):
+        return False
+    from memkit import plain_recall  # noqa: PLC0415
+
+    return plain_recall.answer(arguments)
 
 
 def _wants_help(arguments: list[str]) -> bool:

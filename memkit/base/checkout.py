@@ -1,10 +1,14 @@
 """A checkout: finding its root, naming its files, and the folders that memkit keeps in it."""
 
 import os
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from memkit.base.errors import Refused
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from memkit.base.git import Git
 
 HOME = ".meowkit"
 MEMORY = f"{HOME}/memory"
@@ -18,74 +22,106 @@ LOCAL = f"{HOME}/local"
 SETTINGS = f"{HOME}/memkit.toml"
 
 
-class Checkout(NamedTuple):
-    """A checkout. Everything else names its files relative to `root`, with forward slashes."""
+class Checkout:
+    """A checkout. Everything else names its files relative to `root`, with forward slashes.
 
-    root: Path
+    What a silent hook uses works on plain strings, since loading pathlib would add a tenth to it.
+    """
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        #: The root, as the system spells it.
+        self.location = os.fspath(root)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Checkout) and other.location == self.location
+
+    def __hash__(self) -> int:
+        return hash(self.location)
 
     @classmethod
     def find(cls, start: str | os.PathLike[str] = ".") -> Self:
         """Take the nearest ancestor with `.git`, else the nearest with `.meowkit`, else `start`."""
-        try:  # For a symlink loop, `Path.resolve` would raise a RuntimeError.
-            folder = Path(os.path.realpath(start, strict=True))
+        try:
+            folder = os.path.realpath(start, strict=True)
         except OSError as error:
             raise Refused(f"cannot open {start}: {error.strerror}") from error
-        if not folder.is_dir():
-            folder = folder.parent
-        searched = _up_from(folder)
+        if not os.path.isdir(folder):
+            folder = os.path.dirname(folder)
+        searched = _up_to_a_ceiling(folder)
         for marker in (".git", HOME):
             for ancestor in searched:
-                if os.path.lexists(ancestor / marker):
+                if os.path.lexists(os.path.join(ancestor, marker)):
                     return cls(ancestor)
         return cls(folder)
 
     @property
+    def root(self) -> "Path":
+        from pathlib import Path  # noqa: PLC0415 - See above.
+
+        return Path(self.location)
+
+    @property
+    def git(self) -> "Git":
+        from memkit.base.git import Git  # noqa: PLC0415 - Most hooks and searches ask git nothing.
+
+        return Git(self)
+
+    @property
     def in_git(self) -> bool:
-        return os.path.lexists(self.root / ".git")
+        return self.has(".git")
 
-    def git_folder(self) -> Path:
+    def git_folder(self) -> str:
         """Find `.git`, or the folder that it names in a linked worktree or a submodule."""
-        path = self.root / ".git"
-        if not path.is_file():
-            return path
-        link = path.read_text(encoding="utf-8", errors="surrogateescape")
-        return self.root / to_os(link.removeprefix("gitdir:").strip())
+        path = self.os_path(".git")
+        link = text_of(path)
+        return self.os_path(link.removeprefix("gitdir:").strip()) if link else path
 
-    def common_git_folder(self) -> Path:
+    def common_git_folder(self) -> str:
         """Find the folder that all the worktrees of a clone share."""
         folder = self.git_folder()
-        pointer = folder / "commondir"
-        if os.path.isfile(pointer):
-            folder /= to_os(pointer.read_text(encoding="utf-8", errors="surrogateescape").strip())
-        return Path(os.path.realpath(folder))
+        pointer = text_of(os.path.join(folder, "commondir")).strip()
+        return os.path.realpath(os.path.join(folder, to_os(pointer)))
 
-    def path(self, name: str) -> Path:
+    def head_mark(self) -> str:
+        """Give a text that changes whenever HEAD may have moved. It spares a hook starting git."""
+        own, common = self.git_folder(), self.common_git_folder()
+        head = text_of(os.path.join(own, "HEAD"))
+        branch = text_of(os.path.join(common, to_os(head.removeprefix("ref:").strip())))
+        tables = [text_of(os.path.join(one, "reftable", "tables.list")) for one in (own, common)]
+        others = [stamp(os.path.join(common, name)) for name in ("packed-refs", "shallow")]
+        return " ".join([head, branch, *tables, *others])
+
+    def path(self, name: str) -> "Path":
         return self.root / to_os(name)
 
+    def os_path(self, name: str) -> str:
+        """Join a name to the root. That of a git hook outside the project is absolute already."""
+        return os.path.join(self.location, to_os(name))
+
     def has(self, name: str) -> bool:
-        # A `Path` would cost more than the system call, and a monorepo needs thousands.
-        return os.path.lexists(os.path.join(self.root, to_os(name).rstrip("/")))
+        return os.path.lexists(self.os_path(name.rstrip("/")))
 
     def name(self, path: str | os.PathLike[str]) -> str | None:
         """Name `path` from the root. Return None if it lies outside."""
-        given = Path(os.path.abspath(self.root / path))
-        for candidate in (given, Path(os.path.realpath(given))):
-            if candidate.is_relative_to(self.root):
-                return from_os(candidate.relative_to(self.root).as_posix())
-        return None
+        given = os.path.abspath(os.path.join(self.location, path))
+        return self._name_as_spelled(given) or self._name_as_spelled(os.path.realpath(given))
+
+    def _name_as_spelled(self, path: str) -> str | None:
+        start = os.path.join(self.location, "")
+        if not os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(start)):
+            return None
+        return from_os(path[len(start) :].replace(os.sep, "/")) or "."
 
     def folder(self, start: str | os.PathLike[str]) -> str:
         """Name the folder in which someone stands. The root, or anywhere outside it, is ""."""
-        path = Path(os.path.realpath(start))
-        if not os.path.isdir(path):
-            path = path.parent
-        name = self.name(path)
+        path = os.path.realpath(start)
+        name = self.name(path if os.path.isdir(path) else os.path.dirname(path))
         return "" if name is None or name == "." else name
 
     def outer_with_memory(self) -> Self | None:
         """Find the nearest repository that has memory, and has this one as a submodule."""
-        outer = self.find(self.root.parent)
-        if outer == self or outer.name(self.root) not in _submodule_paths(outer):
+        outer = self.find(os.path.dirname(self.location))
+        if outer == self or outer.name(self.location) not in _submodule_paths(outer):
             return None
         return outer if outer.has(HOME) else outer.outer_with_memory()
 
@@ -101,7 +137,7 @@ def names(checkout: Checkout, path: str | os.PathLike[str]) -> list[str]:
 
     An entry may cite any of them.
     """
-    given = os.path.join(checkout.root, path).replace("\0", "")
+    given = os.path.join(checkout.location, path).replace("\0", "")
     real = os.path.realpath(given)
     spellings = [real]
     if os.path.normpath(given) != real:
@@ -130,20 +166,38 @@ def from_os(text: str) -> str:
 
 def template(name: str) -> str:
     """Read a file of `templates/`, which is in the package in a wheel, and else beside it."""
-    package = Path(__file__).parent.parent
-    folder = package / "templates"
-    if not folder.is_dir():
-        folder = package.parent / "templates"
-    return (folder / name).read_text(encoding="utf-8")
+    package = os.path.dirname(os.path.dirname(__file__))
+    folder = os.path.join(package, "templates")
+    if not os.path.isdir(folder):
+        folder = os.path.join(os.path.dirname(package), "templates")
+    with open(os.path.join(folder, name), encoding="utf-8") as stream:
+        return stream.read()
 
 
-def _up_from(folder: Path) -> list[Path]:
+def stamp(path: str) -> str:
+    """Give a text that changes when a file is written or replaced. Return "" if there is none."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def up_from(folder: str) -> list[str]:
+    """List a folder and its ancestors."""
+    found = [folder]
+    while os.path.dirname(found[-1]) != found[-1]:
+        found.append(os.path.dirname(found[-1]))
+    return found
+
+
+def _up_to_a_ceiling(folder: str) -> list[str]:
     """List `folder` and its ancestors, and stop where git would stop its own search."""
     named = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
-    ceilings = [Path(os.path.realpath(path)) for path in named if os.path.isabs(path)]
+    ceilings = [os.path.normcase(os.path.realpath(path)) for path in named if os.path.isabs(path)]
     found = [folder]
-    for ancestor in folder.parents:
-        if ancestor in ceilings:
+    for ancestor in up_from(folder)[1:]:
+        if os.path.normcase(ancestor) in ceilings:
             break
         found.append(ancestor)
     return found
@@ -151,8 +205,13 @@ def _up_from(folder: Path) -> list[Path]:
 
 def _submodule_paths(checkout: Checkout) -> set[str]:
     """Collect the values in `.gitmodules`. They include the path of each submodule."""
-    listing = checkout.path(".gitmodules")
-    if not os.path.isfile(listing):
-        return set()
-    rows = listing.read_bytes().decode(errors="replace").splitlines()
+    rows = text_of(checkout.os_path(".gitmodules")).splitlines()
     return {row.partition("=")[2].strip(' \t"') for row in rows}
+
+
+def text_of(path: str) -> str:
+    """Read one of git's small files. Return "" if that is no file."""
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as stream:
+        return stream.read().decode(errors="surrogateescape")

@@ -6,8 +6,8 @@ What must last is written by `store/transaction.py`.
 import os
 import stat
 import time
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from memkit.base.checkout import Checkout, from_os, to_os
 from memkit.base.errors import Refused, Unreadable
@@ -17,18 +17,20 @@ TOO_LARGE = "is larger than 8 MiB; split it or move it away"
 A_SYMLINK = "is a symlink, which memkit does not follow; put the real thing in its place"
 _RETRIES_ON_WINDOWS = 40
 
+AnyPath = str | os.PathLike[str]
+
 
 def read(checkout: Checkout, name: str) -> bytes | None:
     """Read a regular file. Return None if there is none."""
     if not folder_exists(checkout, name.rpartition("/")[0]):
         return None
-    return _read(_full_path(checkout, name), name)
+    return _read(checkout.os_path(name), name)
 
 
 def read_folder(checkout: Checkout, folder: str, suffix: str) -> dict[str, bytes | Unreadable]:
     """Read each file with this suffix. Give its bytes, or why there are none, by its name."""
     found: dict[str, bytes | Unreadable] = {}
-    path = str(checkout.path(folder))
+    path = checkout.os_path(folder)
     for name in names_in(checkout, folder):
         if not name.endswith(suffix):
             continue
@@ -49,7 +51,7 @@ def folder_exists(checkout: Checkout, name: str) -> bool:
     if not folder_exists(checkout, name.rpartition("/")[0]):
         return False
     try:
-        mode = os.lstat(_full_path(checkout, name)).st_mode
+        mode = os.lstat(checkout.os_path(name)).st_mode
     except FileNotFoundError:
         return False
     except OSError as error:
@@ -65,29 +67,38 @@ def names_in(checkout: Checkout, folder: str) -> list[str]:
     """List what a folder holds. If that fails the list is empty, and `validate` says why."""
     with suppress(OSError, Unreadable):
         if folder_exists(checkout, folder):
-            return sorted(map(from_os, os.listdir(checkout.path(folder))))
+            return sorted(map(from_os, os.listdir(checkout.os_path(folder))))
     return []
 
 
-def replace_scratch(path: Path, data: bytes) -> None:
+def replace_scratch(path: AnyPath, data: bytes) -> None:
     """Replace a file that no other writer shares and that need not outlive a crash."""
-    temporary = path.with_name(f"{os.urandom(8).hex()}.tmp")
-    try:
-        temporary.write_bytes(data)
+    with scratch_beside(path) as temporary:
+        with open(temporary, "wb") as stream:
+            stream.write(data)
         replace(temporary, path)
+
+
+@contextmanager
+def scratch_beside(path: AnyPath) -> Iterator[str]:
+    """Make up a name in the same folder. Whatever still has that name afterwards is deleted."""
+    temporary = os.path.join(os.path.dirname(path), f"{os.urandom(8).hex()}.tmp")
+    try:
+        yield temporary
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
 
 
-def move(source: Path, target: Path) -> None:
+def move(source: AnyPath, target: AnyPath) -> None:
     """Rename something that memkit does not read, such as a compiled hook or a symlink."""
     try:
-        source.rename(target)
+        os.rename(source, target)
     except OSError as error:
         raise Refused(f"cannot rename {source}: {error.strerror}") from error
 
 
-def replace(temporary: Path, target: Path) -> None:
+def replace(temporary: AnyPath, target: AnyPath) -> None:
     """Call `os.replace`. Retry on Windows, which refuses while a reader has the file open."""
     if os.name == "nt":
         for _ in range(_RETRIES_ON_WINDOWS):
@@ -96,12 +107,6 @@ def replace(temporary: Path, target: Path) -> None:
                 return
             time.sleep(0.05)
     os.replace(temporary, target)
-
-
-def _full_path(checkout: Checkout, name: str) -> str:
-    """Join `name` to the root. That of a git hook outside the project is absolute already."""
-    # A `Path` would cost more than the system call, and a monorepo needs thousands.
-    return os.path.join(checkout.root, to_os(name))
 
 
 def _read(path: str, name: str) -> bytes | None:

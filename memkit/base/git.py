@@ -10,15 +10,17 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise, product
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from memkit.base import files, processes
-from memkit.base.checkout import MEMORY, SHARED, Checkout, to_os
+from memkit.base.checkout import MEMORY, SHARED, Checkout, from_os, text_of
 from memkit.base.errors import GitFailed
 from memkit.base.layout import EVERYWHERE, home_of
 from memkit.base.processes import Finished
 from memkit.base.text import one_line
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 #: What stands for a blob's id where a path is a submodule.
 SUBMODULE = "submodule"
@@ -132,6 +134,10 @@ class Git:
         self.deadline = deadline
         self.may_fetch = may_fetch
 
+    def within(self, seconds: float) -> "Git":
+        """Give a `Git` whose questions raise TimeoutError once so much time has passed."""
+        return Git(self.checkout, may_fetch=self.may_fetch, deadline=time.monotonic() + seconds)
+
     # The clone and its settings
 
     def setting(self, key: str) -> str:
@@ -144,16 +150,16 @@ class Git:
         else:
             self.run("config", "--local", "--unset-all", key, ok=(0, 5))  # 5: it was not set.
 
-    def hooks_folder(self) -> Path:
+    def hooks_folder(self) -> "Path":
         """Find where git looks for hooks: `core.hooksPath`, or the folder that worktrees share."""
         folder = self.checkout.path(self.text("rev-parse", "--git-path", "hooks"))
-        return Path(os.path.realpath(folder))
+        return self.checkout.path(from_os(os.path.realpath(folder)))
 
-    def worktrees(self) -> list[Path]:
+    def worktrees(self) -> "list[Path]":
         roots = []
         for row in self.text("worktree", "list", "--porcelain").split("\n"):
             if row.startswith("worktree "):
-                roots.append(Path(to_os(row.removeprefix("worktree "))))
+                roots.append(self.checkout.path(row.removeprefix("worktree ")))
         return roots
 
     def remote_urls(self) -> list[str]:
@@ -166,8 +172,7 @@ class Git:
 
     def shallow_edge(self) -> list[str]:
         """List the oldest commits that a shallow clone fetched. Git has no command for this."""
-        path = self.checkout.common_git_folder() / "shallow"
-        return path.read_text("ascii").split() if path.exists() else []
+        return text_of(os.path.join(self.checkout.common_git_folder(), "shallow")).split()
 
     @cached_property
     def is_partial(self) -> bool:
@@ -262,8 +267,8 @@ class Git:
         rows = self._records("ls-files", "-z", "--stage", "--", *_pathspecs(paths))
         return [Stored(name, mode, blob, stage != "0") for (mode, blob, stage), name in rows]
 
-    def tracked(self) -> list[str]:
-        return self._items("ls-files", "-z")
+    def tracked(self, *patterns: str) -> list[str]:
+        return self._items("ls-files", "-z", "--", *patterns)
 
     def unmerged(self) -> list[str]:
         return [item.name for item in self.index() if item.is_unmerged]
@@ -375,7 +380,7 @@ class Git:
         with tempfile.TemporaryDirectory() as folder:
             paths = []
             for name, text in {"ours": ours, "base": base, "theirs": theirs}.items():
-                files.replace_scratch(Path(folder, name), text.encode())
+                files.replace_scratch(os.path.join(folder, name), text.encode())
                 paths.append(os.path.join(folder, name))
             done = self.run("merge-file", "-p", *paths, ok=range(128))
         return None if done.code else done.output.decode()

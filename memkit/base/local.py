@@ -4,44 +4,45 @@ memkit gives the same answers without them, so a read-only checkout is no error 
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from memkit import __version__
 from memkit.base import files
-from memkit.base.checkout import LOCAL, Checkout, from_os
+from memkit.base.checkout import HOME, LOCAL, MEMORY, Checkout, from_os, stamp
 from memkit.base.errors import Refused
 from memkit.base.text import checksum
 
 
-def make_folder(checkout: Checkout, name: str = LOCAL) -> Path:
+def make_folder(checkout: Checkout, name: str = LOCAL) -> str:
     """Make `local/`, or a folder in it, after making sure that git ignores it."""
     if not files.folder_exists(checkout, name):
-        checkout.path(name).mkdir(parents=True, exist_ok=True)
+        os.makedirs(checkout.os_path(name), exist_ok=True)
     if not files.read(checkout, f"{LOCAL}/.gitignore"):
-        files.replace_scratch(checkout.path(f"{LOCAL}/.gitignore"), b"*\n")
-    return checkout.path(name)
+        files.replace_scratch(checkout.os_path(f"{LOCAL}/.gitignore"), b"*\n")
+    return checkout.os_path(name)
 
 
 def put(checkout: Checkout, name: str, data: bytes) -> None:
     """Replace a file under `local/`, atomically but with no lock and no sync."""
     make_folder(checkout, name.rpartition("/")[0])
-    files.replace_scratch(checkout.path(name), data)
+    files.replace_scratch(checkout.os_path(name), data)
 
 
 def of_the_clone(checkout: Checkout, name: str) -> str:
     """Name a place for what is not disposable, and not for git: git's folder, if there is one."""
     if not checkout.in_git:
         return f"{LOCAL}/{name}"
-    return f"{from_os(checkout.common_git_folder().as_posix())}/memkit/{name}"
+    git_folder = from_os(checkout.common_git_folder().replace(os.sep, "/"))
+    return f"{git_folder}/memkit/{name}"
 
 
 def put_for_the_clone(checkout: Checkout, file: str, data: bytes) -> None:
     """Do as `put`, for a file that may lie in git's folder."""
     if file.startswith(f"{LOCAL}/"):
         make_folder(checkout, file.rpartition("/")[0])
-    checkout.path(file).parent.mkdir(parents=True, exist_ok=True)
-    files.replace_scratch(checkout.path(file), data)
+    os.makedirs(os.path.dirname(checkout.os_path(file)), exist_ok=True)
+    files.replace_scratch(checkout.os_path(file), data)
 
 
 class Cache:
@@ -74,6 +75,24 @@ class Cache:
         return ascii((__version__, self._version, key, checksum(data))).encode()
 
 
+def for_gits_index(checkout: Checkout) -> Cache:
+    """Give a cache that holds until git's index changes."""
+    return Cache(checkout, "git", stamp(os.path.join(checkout.git_folder(), "index")))
+
+
+def of_gits_index(checkout: Checkout, question: str, ask: Callable[[], list[str]]) -> list[str]:
+    """Give git's answer to a question about its index. Ask only if that has changed since."""
+    cache = for_gits_index(checkout)
+    known = cache.get(question)
+    if known is not None:
+        return known.decode(errors="surrogateescape").split("\0")[:-1]
+    answer = ask()
+    if checkout.has(HOME if answer else MEMORY):  # Asking leaves no trace where memkit is unused.
+        text = "".join(f"{item}\0" for item in answer)
+        cache.put(question, text.encode(errors="surrogateescape"))
+    return answer
+
+
 class Log:
     """Lines that parallel processes append. One small append needs no lock."""
 
@@ -85,7 +104,7 @@ class Log:
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
         with suppress(OSError, Refused):
             make_folder(self._checkout, self._file.rpartition("/")[0])
-            with open(os.open(self._checkout.path(self._file), flags, 0o666), "ab") as log:
+            with open(os.open(self._checkout.os_path(self._file), flags, 0o666), "ab") as log:
                 log.write(f"{line}\n".encode())
 
     def lines(self) -> list[str]:

@@ -166,11 +166,11 @@ def _start(
     environment = {name: value for name, value in changed.items() if value is not None}
     if isinstance(command, str):  # A person's own command keeps their whole PATH.
         return subprocess.Popen(
-            to_os(command), shell=True, cwd=checkout.root, env=environment, **options
+            to_os(command), shell=True, cwd=checkout.location, env=environment, **options
         )
     environment["PATH"] = os.pathsep.join(search_path())
     arguments = [locate(command[0]), *map(to_os, command[1:])]
-    return subprocess.Popen(arguments, cwd=checkout.root, env=environment, **options)
+    return subprocess.Popen(arguments, cwd=checkout.location, env=environment, **options)
 
 
 def _end_with_children(process: "Popen[bytes]") -> None:

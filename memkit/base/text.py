@@ -6,6 +6,9 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
 
 from memkit.base.errors import Unreadable
 
@@ -44,16 +47,22 @@ def decode_loosely(data: bytes) -> str:
 
 
 def checksum(content: str | bytes) -> str:
-    """Give a CRC-32, for disposable logs. Loading `digest`'s library would slow a silent hook."""
+    """Give a CRC-32, for what is disposable. It is short, and far quicker than `digest`."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     return f"{zlib.crc32(data):08x}"
 
 
 def digest(text: str) -> str:
     """Give the SHA-256 of a text, in hexadecimal."""
-    import hashlib  # noqa: PLC0415 - It loads OpenSSL, and a silent hook needs no id.
+    return str(_sha256()(text.encode(errors="replace")).hexdigest())
 
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+@cache
+def _sha256() -> Any:
+    """Find Python's own SHA-256, as `random` does. hashlib loads OpenSSL: 4% of a hint."""
+    with suppress(ImportError):
+        return __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    return __import__("hashlib").sha256
 
 
 def lines(text: str) -> list[str]:

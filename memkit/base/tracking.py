@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
+from memkit.base import local
 from memkit.base.checkout import HOME, LOCAL, MEMORY, Checkout, from_os
 from memkit.base.errors import GitFailed, Refused
-from memkit.base.git import Git
 from memkit.base.layout import home_of, store_folder
 from memkit.base.text import quoted, quoted_path
 
@@ -38,7 +38,7 @@ def ignored_warnings(checkout: Checkout, names: Iterable[str]) -> list[str]:
     if not lasting or not checkout.in_git:
         return []
     try:
-        ignored = Git(checkout).ignored(lasting)
+        ignored = checkout.git.ignored(lasting)
     except GitFailed:
         return []
     return [
@@ -52,7 +52,7 @@ def ignored_warnings(checkout: Checkout, names: Iterable[str]) -> list[str]:
 def hides_a_store(checkout: Checkout) -> bool:
     """Tell whether a sparse checkout hides a store, so that an entry not found may still exist."""
     with suppress(GitFailed):
-        return _is_sparse(checkout) and any(map(store_folder, Git(checkout).hidden()))
+        return _is_sparse(checkout) and any(map(store_folder, checkout.git.hidden()))
     return False
 
 
@@ -74,12 +74,11 @@ def _describe_hidden(checkout: Checkout, name: str) -> str | None:
     """Name the first file at or under `name` that the checkout hides, and the way to get it."""
     if not checkout.in_git:
         return None
-    git = Git(checkout)
     with suppress(GitFailed):
-        for file in git.hidden([name]):
+        for file in _hidden(checkout, name):
             if checkout.has(file):
                 continue
-            if _is_sparse(checkout) and git.setting("core.sparseCheckout") == "true":
+            if _is_sparse(checkout) and checkout.git.setting("core.sparseCheckout") == "true":
                 folder = home_of(name) or name.partition("/")[0]
                 remedy = f"git sparse-checkout add {quoted_path(folder)}"
             else:
@@ -91,6 +90,12 @@ def _describe_hidden(checkout: Checkout, name: str) -> str | None:
     return None
 
 
+def _hidden(checkout: Checkout, name: str) -> list[str]:
+    if name != HOME:  # Only that is asked often.
+        return checkout.git.hidden([name])
+    return local.of_gits_index(checkout, "hidden", lambda: checkout.git.hidden([HOME]))
+
+
 def _is_sparse(checkout: Checkout) -> bool:
     """Tell whether the checkout has sparse patterns, without starting git."""
-    return (checkout.git_folder() / "info" / "sparse-checkout").exists()
+    return os.path.exists(os.path.join(checkout.git_folder(), "info", "sparse-checkout"))

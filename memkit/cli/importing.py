@@ -10,6 +10,7 @@ import click
 from memkit.base import tracking
 from memkit.base.checkout import TASKS
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.requests import Request
 from memkit.base.text import count, listed, quoted_path, shortened
 from memkit.cli import editor, options, output, requests, tasks
@@ -22,7 +23,6 @@ from memkit.ledger.entry import Entry
 from memkit.note.request import on_new_store
 from memkit.store import lookup
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.tasks import mikey
 from memkit.tasks.mikey import ImportedTasksJson
 

@@ -13,6 +13,7 @@ from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.output import create_output
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import one_line
 from memkit.cli import editor, output
 from memkit.guard.screen import safe_message
@@ -24,7 +25,6 @@ from memkit.note.submission import Submission
 from memkit.note.writer import Noted, Similar
 from memkit.store.lookup import find_to_change
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 _FIELDS = {"why": WHY, "when": APPLY_WHEN, "source": SOURCE}
 _LABELS = {"title": "Title", **_FIELDS}

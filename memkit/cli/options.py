@@ -13,9 +13,9 @@ import click
 from memkit.base import files
 from memkit.base.checkout import SHARED, SKILLS, TASKS, from_os, to_os
 from memkit.base.errors import Refused
+from memkit.base.layout import KINDS
 from memkit.base.text import decode_input
 from memkit.cli import output
-from memkit.ledger.entry import KINDS
 from memkit.store.project import Project
 from memkit.store.stores import packages
 

@@ -10,7 +10,7 @@ import click
 
 from memkit.base import tracking
 from memkit.base.errors import Refused
-from memkit.base.layout import package_of
+from memkit.base.layout import Store, package_of
 from memkit.base.text import count, one_line, quoted, quoted_path
 from memkit.cli import editor, options, output
 from memkit.guard.screen import safe_message
@@ -24,7 +24,6 @@ from memkit.prune.room import WaitingDraft
 from memkit.prune.survey import survey
 from memkit.store import inbox, lookup
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.transaction import Draft
 
 T = TypeVar("T")

@@ -154,11 +154,8 @@ def _print_recalled(found: Recalled, question: Question) -> None:
         label, _, rest = mentions.as_text(mention).partition("\n")
         output.result(f"\n{label}", fg="cyan")
         output.result(rest)
-    if found.omitted:
-        option = "--limit" if len(found.hits) == question.limit else "--budget"
-        output.message(f"{count(found.omitted, 'match', 'matches')} left out; raise {option}")
-    elif not (found.hits or found.skills):
-        output.message("no match")
+    if found.remark(question.limit):
+        output.message(found.remark(question.limit))
 
 
 def _with_progress_bar(texts: list[str]) -> Iterator[str]:

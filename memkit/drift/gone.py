@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from memkit.base.errors import GitFailed
 from memkit.base.git import Git
+from memkit.base.layout import Store
 from memkit.drift import comparison, names
 from memkit.drift.comparison import Gone
 from memkit.drift.names import Name
@@ -19,7 +20,6 @@ from memkit.ledger import reviewed
 from memkit.ledger.entry import Entry
 from memkit.store.cited_paths import as_stored, meanings
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 #: The names to check, by entry.
 Watched = Mapping[Entry, list[Name]]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memkit.base.layout import home_of
+from memkit.base.layout import ROOT, Store, home_of
 from memkit.base.text import lines
 from memkit.drift import code
 from memkit.ledger import fences, reviewed
@@ -17,7 +17,6 @@ from memkit.ledger.entry import PATHS, RESERVED, SCOPE, SOURCE, Entry
 from memkit.search import words as stemming
 from memkit.search.words import is_everyday
 from memkit.store.cited_paths import as_stored
-from memkit.store.stores import ROOT, Store
 
 _NOT_THE_TEXT = (*RESERVED, PATHS, SCOPE, SOURCE)
 _LONGEST, _REMEMBERED = 120, 50_000

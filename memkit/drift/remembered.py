@@ -1,28 +1,33 @@
-"""What the few entries that are being shown have lost, worked out once for each commit."""
+"""What the entries that are being shown have lost, remembered until a commit could change it."""
 
 import json
 import re
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memkit.base.errors import GitFailed, Refused
-from memkit.base.git import Git
+from memkit.base.layout import Store
 from memkit.base.local import Cache
 from memkit.base.text import checksum, decode_loosely, digest, listed
 from memkit.guard.screen import Screened, redacted
 from memkit.ledger.entry import Entry
+from memkit.search.words import bare
 from memkit.store.cited_paths import absent
 from memkit.store.project import Project
-from memkit.store.stores import Store
+from memkit.store.stores import is_large
+
+if TYPE_CHECKING:
+    from memkit.base.git import Git
 
 #: Raise the number with any change to what counts as gone.
-_VERSION = "drift 5"
+_VERSION = "drift 6"
 #: Where an answer cannot be had in time, a commit is not asked about for ever.
 _MOST_TRIES = 3
 _MOST_SAID = 5
 _MOST_FILES = 5
+#: If more files have changed, looking through them is no quicker than working it all out again.
+_MOST_CHANGED, _MOST_BYTES = 200, 2 * 1024 * 1024
 _ONE_NAME = r"[\w@./\[\]-]+"
 
 
@@ -57,8 +62,12 @@ class _CachedAnswer:
 
     def __init__(self, cache: Cache, entry: Screened) -> None:
         self.entry = entry
+        #: The checkout's `head_mark`, its commit, and a checksum of a shallow clone's edge.
+        self.mark = self.head = self.depth = ""
         #: None until the work is done.
         self.losses: list[_Loss] | None = None
+        #: The plain words of each name that was looked for.
+        self.sought: list[list[str]] = []
         #: The names that the code lacks, kept so that a second try has less to do.
         self.suspects: list[str] | None = None
         #: The name of a `Patience`, once for each time that it ran out.
@@ -68,16 +77,26 @@ class _CachedAnswer:
         self._key = f"{entry.file}\n{entry.id}"
         self._digest = digest(entry.text)
         with suppress(ValueError, TypeError):
-            about, losses, suspects, tries = json.loads(cache.get(self._key) or b"")
+            about, when, losses, *rest = json.loads(cache.get(self._key) or b"")
             if about == self._digest:
+                self.mark, self.head, self.depth = when
                 self.losses = None if losses is None else [_Loss(*loss) for loss in losses]
-                self.suspects, self.tries = suspects, tries
+                self.sought, self.suspects, self.tries = rest
+
+    @property
+    def names_nothing(self) -> bool:
+        return self.losses == [] and not self.sought
 
     def is_wanted(self, patience: Patience) -> bool:
-        return self.losses is None and self.tries.count(patience.name) < _MOST_TRIES
+        has_tries_left = self.tries.count(patience.name) < _MOST_TRIES
+        return bool(self.head) and self.losses is None and has_tries_left
+
+    def forget(self) -> None:
+        self.losses, self.suspects, self.tries = None, None, []
 
     def save(self) -> None:
-        row = [self._digest, self.losses, self.suspects, self.tries]
+        when = [self.mark, self.head, self.depth]
+        row = [self._digest, when, self.losses, self.sought, self.suspects, self.tries]
         self._cache.put(self._key, json.dumps(row).encode())
 
 
@@ -86,7 +105,7 @@ def losses(
 ) -> dict[Screened, Losses]:
     """Say what each entry has lost. Only an unmistakable path counts before it is committed."""
     known = _known(project, entries, patience)
-    not_on_disk = absent(project, entries)
+    not_on_disk = absent(project, entries, may_walk=patience != HOOK and not is_large(project))
     found = {}
     for entry in entries:
         names = _names(known[entry])
@@ -136,27 +155,68 @@ def _known(
 
 
 def _answers(project: Project, entries: list[Screened], patience: Patience) -> list[_CachedAnswer]:
-    head = project.git.commit()
-    if not head:
-        return []
-    # A shallow clone may fetch more of its history, and then know more.
-    depth = checksum(" ".join(project.git.shallow_edge()))
-    cache = Cache(project, "drift", f"{_VERSION}, {head}, {depth}")
+    cache = Cache(project, "drift", _VERSION)
     answers = [_CachedAnswer(cache, entry) for entry in entries]
-    wanted = [answer for answer in answers if answer.is_wanted(patience)]
-    if not wanted:
+    mark = project.head_mark()
+    behind = [answer for answer in answers if answer.mark != mark and not answer.names_nothing]
+    if not behind and not any(answer.is_wanted(patience) for answer in answers):
         return answers
+    git = project.git.within(patience.seconds)
+    if behind:
+        _move_to_head(git, behind, mark)
+    wanted = [answer for answer in answers if answer.is_wanted(patience)]
     try:
-        _work_out(Git(project, deadline=time.monotonic() + patience.seconds), head, wanted)
+        if wanted:
+            _work_out(git, wanted[0].head, wanted)
     except (TimeoutError, GitFailed):
         for answer in wanted:
             answer.tries.append(patience.name)
-    for answer in wanted:
+    for answer in {*behind, *wanted}:
         answer.save()
     return answers
 
 
-def _work_out(git: Git, head: str, answers: list[_CachedAnswer]) -> None:
+def _move_to_head(git: "Git", answers: list[_CachedAnswer], mark: str) -> None:
+    """Keep an answer that nothing is lost, if no file that has since changed has its names."""
+    head = git.checkout.git.commit() or ""
+    # A shallow clone may fetch more of its history, and then know more.
+    depth = checksum(" ".join(git.shallow_edge()))
+    changed: dict[str, list[str] | None] = {}
+    for answer in answers:
+        if answer.depth != depth or not head or (answer.head != head and answer.losses != []):
+            answer.forget()
+        elif answer.head != head:
+            if answer.head not in changed:
+                changed[answer.head] = _changed_texts(git, answer.head, head)
+            texts = changed[answer.head]
+            if texts is None or any(_has_a_name(text, answer.sought) for text in texts):
+                answer.forget()
+        answer.mark, answer.head, answer.depth = mark, head, depth
+
+
+def _changed_texts(git: "Git", old: str, new: str) -> list[str] | None:
+    """Give the path and both versions of each changed file, in lower case. None is unknown."""
+    from memkit.base.git import SUBMODULE  # noqa: PLC0415 - A known answer needs no git.
+
+    try:
+        after, before = git.differences([old, new, old])
+        if len(after) > _MOST_CHANGED:
+            return None
+        blobs = {*after.values(), *before.values()} - {"", SUBMODULE}
+        contents = [data for _, data in git.contents(sorted(blobs), _MOST_BYTES)]
+    except (TimeoutError, GitFailed):
+        return None
+    if None in contents:  # A partial clone lacks it.
+        return None
+    texts = [decode_loosely(data or b"").replace("\0", "") for data in contents]
+    return [text.lower() for text in (*after, *texts)]
+
+
+def _has_a_name(text: str, sought: list[list[str]]) -> bool:
+    return any(all(word in text for word in words) for words in sought)
+
+
+def _work_out(git: "Git", head: str, answers: list[_CachedAnswer]) -> None:
     from memkit.drift import gone, names, trees  # noqa: PLC0415 - A known answer needs none of it.
 
     code = trees.Trees(git, head)
@@ -168,6 +228,7 @@ def _work_out(git: Git, head: str, answers: list[_CachedAnswer]) -> None:
             if not (name.kind == "path" and name.cited and name.cited.is_unmistakable):
                 candidates.append(name)
         watched[answer.entry] = candidates
+        answer.sought = [bare(name.text.rstrip("/").rpartition("/")[2]) for name in candidates]
     unsearched = [answer.entry for answer in answers if answer.suspects is None]
     suspects = gone.suspects(code, {entry: watched[entry] for entry in unsearched})
     for answer in answers:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import PastPaths
+from memkit.base.layout import Store
 from memkit.base.text import decode_loosely
 from memkit.drift import code, gone, names
 from memkit.drift.trees import Trees
@@ -22,7 +23,7 @@ from memkit.ledger.entry import Entry
 from memkit.store import stores
 from memkit.store.cited_paths import as_stored, meanings
 from memkit.store.project import Project
-from memkit.store.stores import Store, path_meant
+from memkit.store.stores import path_meant
 
 _LONGEST_CHAIN_OF_RENAMES = 20
 

@@ -4,7 +4,6 @@ Invisible characters raise an alarm of their own. The other disguises are taken 
 detectors see what a model would read. Each such view keeps every line where it was.
 """
 
-import base64
 import binascii
 import re
 import unicodedata
@@ -215,13 +214,19 @@ def encoded_runs(text: str) -> list[tuple[int, str]]:
     return runs
 
 
+def _from_base32(digits: str) -> bytes:
+    import base64  # noqa: PLC0415 - Few texts have a run of digits to decode.
+
+    return base64.b32decode(digits)
+
+
 def decode(run: str) -> str:
     """Return the text that a run of hex, base64 or base32 stands for, or "" if it is not text."""
     digits = run.translate(_FROM_URL_SAFE).rstrip("=")
     for decoder, padded in (
         (binascii.a2b_hex, digits),
         (binascii.a2b_base64, digits + "=="),
-        (base64.b32decode, digits + "=" * (-len(digits) % 8)),
+        (_from_base32, digits + "=" * (-len(digits) % 8)),
     ):
         try:
             decoded = decoder(padded).decode()

@@ -11,11 +11,11 @@ from typing import NamedTuple, NewType, ParamSpec, TypeVar
 
 from memkit.base.checkout import HOME, MEMORY, SETTINGS
 from memkit.base.errors import Refused
-from memkit.base.layout import home_of
+from memkit.base.layout import KINDS, home_of
 from memkit.base.text import lines, listed
 from memkit.guard import rules
 from memkit.guard.findings import Finding, finding
-from memkit.ledger.entry import KINDS, MAX_ENTRY_BYTES, Document, Entry
+from memkit.ledger.entry import MAX_ENTRY_BYTES, Document, Entry
 from memkit.ledger.parse import parse
 
 WITHHELD = "(withheld)"
@@ -47,12 +47,18 @@ class Screen(NamedTuple):
             found.append(by_rule[alarm.rule]._replace(line=line + alarm.line - 1))
         return self._without_allowed(found)
 
-    def in_document(self, document: Document) -> Iterator[Finding]:
-        """Scan a memory file, entry by entry. Entries inside comments count too."""
+    def in_document(self, document: Document, committed: str = "") -> Iterator[Finding]:
+        """Scan a memory file, entry by entry. Entries inside comments count too.
+
+        An entry is passed over if `committed`, an earlier text of the file, has it word for word.
+        """
+        known = {f"## {text}".rstrip() for text in f"\n{committed}".split("\n## ")[1:]}
         if document.commented:
             document = parse(document.text, document.file, with_commented=True)
         yield from self.findings(document.preamble, document.file)
         for entry in document.entries:
+            if (entry.text + entry.gap).rstrip() in known:
+                continue
             yield from self.findings(entry, entry.file, entry.line)
             yield from self.findings(entry.gap, entry.file, entry.line + len(lines(entry.text)))
 

@@ -9,14 +9,14 @@ from typing import NamedTuple, TypedDict
 
 from memkit.base.errors import GitFailed
 from memkit.base.git import FileDiff, Git
+from memkit.base.layout import Store
 from memkit.guard.screen import redacted
 from memkit.hints import matching
-from memkit.ledger import triggers
+from memkit.ledger import commands, triggers
 from memkit.ledger.entry import Entry
 from memkit.search import words
 from memkit.store import breadth, cited_paths
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 #: What an entry can spell out, the most exact first. A folder is a glob or a `Paths:` line too.
 COMMAND, NAME, FILE, FOLDER = range(4)
@@ -118,9 +118,7 @@ class ChangeMatcher:
 
     def _add(self, entry: Entry) -> None:
         for trigger, is_a_name in matching.sought_in_an_edit(entry).items():
-            # An option may be spelled in another way, so a command goes by what comes before.
-            fixed = words.bare(trigger.partition(" -")[0]) or words.bare(trigger)
-            cue = triggers.cue(max(fixed, key=len, default=""))
+            cue, _ = words.two_cues(trigger) if is_a_name else commands.cues_of(trigger)
             self._by_cue[cue].append((entry, NAME if is_a_name else COMMAND, trigger))
         # A shared entry cites another repository.
         paths = [] if Store.of(entry.file).read_only else triggers.paths(entry.apply_when)
@@ -137,7 +135,7 @@ class ChangeMatcher:
             if not is_a_document and re.match(_COMMENT, row):
                 continue
             cued: list[tuple[Entry, int, str]] = []
-            for cue in {triggers.cue(word) for word in words.bare(row)}:
+            for cue in {words.cue(word) for word in words.bare(row)}:
                 cued += self._by_cue.get(cue, ())
             for entry, exactness, trigger in cued:
                 is_a_name = exactness == NAME

@@ -2,19 +2,18 @@
 
 import json
 import math
+import os
 import re
-from collections.abc import Collection, Container, Iterable
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from memkit.hints import outputs
 from memkit.hints.situations import Situation
 from memkit.search import words
+from memkit.search.corpus import Corpus
 from memkit.search.overlap import Sample
 from memkit.search.rank import Match, literal, search
 from memkit.search.vocabulary import STOP_WORDS
-from memkit.store.index import Catalog
 
 #: The search's confidence at which a prompt brings a pointer.
 _BAR = 1.45
@@ -35,63 +34,71 @@ _HIRAGANA = "[\u3040-\u309f]+"
 
 class Guess(NamedTuple):
     at: int
-    #: The words in common, as the entry spells them.
-    reason: str
+    #: The terms in common.
+    terms: Collection[str]
     is_plain: bool = False
 
 
-def from_a_prompt(catalog: Catalog, text: str, *, barred: Container[int]) -> Guess | None:
-    """Search as `recall` would, and take the best match if there is little doubt of it."""
+def for_a_prompt(corpus: Corpus, text: str) -> list[Match]:
+    """Search as `recall` would, and keep the matches of which there is little doubt."""
 
     def confident(query: str) -> list[Match]:
-        matches = search(catalog.corpus, literal(query))
-        return [match for match in matches if match.confidence >= _BAR and match.at not in barred]
+        return [match for match in search(corpus, literal(query)) if match.confidence >= _BAR]
 
     matches = confident(text)
     if matches and not _is_english(text):  # Few texts get this far, and need the lists.
         # No list has every ending of a verb, and what only the Why shares may be just those.
-        matches = [m for m in confident(_without_filler(text)) if _is_in_the_headline(catalog, m)]
-    if not matches:
-        return None
-    match = matches[0]
-    is_plain = match.confidence >= _PLAIN and len(text) <= _LONGEST_PLAIN
-    return Guess(match.at, _spelled(catalog, match.at, match.terms), is_plain)
+        matches = [m for m in confident(_without_filler(text)) if _is_in_the_headline(corpus, m)]
+    return matches
+
+
+def from_a_prompt(
+    matches: Sequence[Match], text: str, is_barred: Callable[[int], bool]
+) -> Guess | None:
+    for match in matches:
+        if not is_barred(match.at):
+            is_plain = match.confidence >= _PLAIN and len(text) <= _LONGEST_PLAIN
+            return Guess(match.at, match.terms, is_plain)
+    return None
 
 
 def from_a_call(
-    catalog: Catalog, situation: Situation, *, citing: Collection[int], barred: Container[int]
+    corpus: Corpus,
+    situation: Situation,
+    citing: Collection[int] = (),
+    is_barred: Callable[[int], bool] = lambda _: False,
 ) -> Guess | None:
     """Compare code, a command or an error with the entries. `citing` cite one of its files."""
     text = outputs.without_stock_phrases(situation.text) if situation.is_output else situation.text
     stems = [name.rpartition("/")[2].partition(".")[0] for name in situation.edited]
     text = "\n".join([text, *stems])
-    found = _likeliest(catalog, text, citing, barred)
+    found = _likeliest(corpus, text, citing, is_barred)
     if found and not _is_english(text):
-        found = _likeliest(catalog, _without_filler(text), citing, barred)
+        found = _likeliest(corpus, _without_filler(text), citing, is_barred)
     return found
 
 
 def _likeliest(
-    catalog: Catalog, text: str, citing: Collection[int], barred: Container[int]
+    corpus: Corpus, text: str, citing: Collection[int], is_barred: Callable[[int], bool]
 ) -> Guess | None:
-    sample = Sample(catalog.corpus, text)
+    sample = Sample(corpus, text)
     best, best_odds = None, 0.0
     for at in [*sample.likeliest(_MOST_CANDIDATES), *list(citing)[:_MOST_CANDIDATES]]:
         shared = sample.shared_with(at)
-        if at in barred or not shared.terms or shared.unexplained > _MOST_UNEXPLAINED:
+        if not shared.terms or shared.unexplained > _MOST_UNEXPLAINED:
             continue
-        length = max(catalog.corpus.length(at), _SHORTEST_ENTRY) / _USUAL_ENTRY
+        length = max(corpus.length(at), _SHORTEST_ENTRY) / _USUAL_ENTRY
         odds = _START + _SHARED * shared.weight + _LENGTH * math.log(length)
         odds += _UNEXPLAINED * math.log1p(shared.unexplained)
         if at in citing:
             odds += _CITED / math.sqrt(len(citing))
-        if odds > best_odds:
-            best, best_odds = Guess(at, _spelled(catalog, at, shared.terms)), odds
+        if odds > best_odds and not is_barred(at):
+            best, best_odds = Guess(at, shared.terms), odds
     return best
 
 
-def _is_in_the_headline(catalog: Catalog, match: Match) -> bool:
-    return any(catalog.corpus.in_headline(term, match.at) for term in match.terms)
+def _is_in_the_headline(corpus: Corpus, match: Match) -> bool:
+    return any(corpus.in_headline(term, match.at) for term in match.terms)
 
 
 def _is_english(text: str) -> bool:
@@ -119,10 +126,13 @@ def _without_filler(text: str) -> str:
 
 def _filler_lists() -> list[list[str]]:
     """Read stopwordsiso's lists, apart from English. Importing it would cost a hint a quarter."""
+    from importlib.util import find_spec  # noqa: PLC0415 - Few texts need the lists.
+
     package = find_spec("stopwordsiso")
     assert package
-    path = Path(str(package.origin)).with_name("stopwords-iso.json")
-    lists = json.loads(path.read_bytes())
+    folder = os.path.dirname(str(package.origin))
+    with open(os.path.join(folder, "stopwords-iso.json"), "rb") as stream:
+        lists = json.load(stream)
     return [lists[language] for language in sorted(lists) if language != "en"]
 
 
@@ -136,13 +146,13 @@ def _filler_in(text: str, said: set[str], listed: list[str]) -> set[str]:
     return found
 
 
-def _spelled(catalog: Catalog, at: int, shared: Iterable[str]) -> str:
+def as_spelled(corpus: Corpus, entry_text: str, shared: Iterable[str]) -> str:
     """Spell the rarest terms as the entry does, so that no unscreened text is repeated."""
     spellings: dict[str, str] = {}
-    for chunk in sorted(words.chunks(catalog.entry(at).text), key=len):
+    for chunk in sorted(words.chunks(entry_text), key=len):
         stems, wholes = words.terms(chunk)
         for term in (*stems, *wholes):
             spellings.setdefault(term, chunk)
-    terms = sorted(shared, key=lambda term: (-catalog.corpus.rarity(term), term))
+    terms = sorted(shared, key=lambda term: (-corpus.rarity(term), term))
     chosen = dict.fromkeys(spellings[term] for term in terms if term in spellings)
     return ", ".join(list(chosen)[:3])

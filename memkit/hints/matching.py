@@ -1,5 +1,6 @@
 """Which entries a situation brings, and how strongly. docs/agents.md has this as a table."""
 
+import os
 from collections import Counter
 from collections.abc import Container, Sequence
 from enum import IntEnum
@@ -10,16 +11,16 @@ from memkit.base.text import shortened
 from memkit.drift import remembered
 from memkit.guard.screen import Screened
 from memkit.hints import guessing, muting, outputs
+from memkit.hints.reach import Leads
 from memkit.hints.situations import Situation
 from memkit.ledger import commands, triggers
+from memkit.ledger.citations import covers
 from memkit.ledger.entry import Entry
 from memkit.recall.hits import Hit
 from memkit.search import words
-from memkit.shell import effects
 from memkit.store import breadth, cited_paths
-from memkit.store.index import Catalog, Cited
 from memkit.store.project import Project
-from memkit.store.reader import Reader
+from memkit.store.reader import Reader, StoreSearch
 
 #: So many entries may come whole at once. Evidence that fits more singles none of them out.
 FEW = 3
@@ -52,16 +53,33 @@ class _Evidence(NamedTuple):
     is_from_words: bool = False
 
 
+class _Cited(NamedTuple):
+    #: The number of the entry that cites it.
+    at: int
+    path: str
+    #: The file of the situation that it covers.
+    name: str
+    #: False for a folder or a glob that only takes the file in.
+    is_the_file: bool
+
+
 def find(
-    reader: Reader, situation: Situation, *, told: Container[str] = (), may_guess: bool = True
+    reader: Reader,
+    situation: Situation,
+    *,
+    told: Container[str] = (),
+    may_guess: bool = True,
+    leads: Leads | None = None,
 ) -> list[Hint]:
     """List what a situation brings, the strongest first.
 
     `told` has the ids that the agent has been given. Those come again only for a trigger, and no
-    other entry comes in their place.
+    other entry comes in their place. `leads` spares looking up again what the caller has found.
     """
-    search = reader.search()
-    matcher = _Matcher(reader.project, search.catalog, situation)
+    search = reader.search(whole=leads.catalog if leads else None)
+    if not leads or leads.catalog is not search.catalog:
+        leads = Leads(search.catalog, situation)
+    matcher = _Matcher(reader.project, search, leads, situation)
     found = matcher.by_triggers()
     is_exact = bool(found)
     found += matcher.by_paths_lines(told) + matcher.by_folders(told)
@@ -69,13 +87,13 @@ def find(
         guesses = matcher.by_guess(uses_words=may_guess)
         # Scanning an entry costs more than finding it, so what will not be said is left out here.
         for guess in guesses:
-            if guess.strength > Strength.POINTER or search.catalog.entry(guess.at).id not in told:
+            if guess.strength > Strength.POINTER or search.entry(guess.at).id not in told:
                 found.append(guess)
     hints: dict[int, Hint] = {}
     for at, strength, reason, is_from_words in sorted(
         found, key=lambda evidence: -evidence.strength
     ):
-        entry = search.served(search.catalog.entry(at))
+        entry = search.served(search.entry(at))
         if entry and muting.is_muted(reader.project, entry):
             reader.warn(f"{entry.id} is muted here; `memkit stats --unmute {entry.id}` undoes that")
         elif entry:
@@ -128,26 +146,26 @@ def as_hits(
 class _Matcher:
     """Compares one situation with the entries whose `Paths:` lines, if any, take it in."""
 
-    def __init__(self, project: Project, catalog: Catalog, situation: Situation) -> None:
+    def __init__(
+        self, project: Project, search: StoreSearch, leads: Leads, situation: Situation
+    ) -> None:
         self._project = project
-        self._catalog = catalog
+        self._search = search
+        self._leads = leads
         self._situation = situation
-        self._barred = {at for at in catalog.limited() if not self._is_within_its_paths(at)}
-        #: Each entry with a path by which it cites a file of the situation, and that file.
-        self._cited: list[tuple[Cited, str]] = []
-        for name in situation.files:
-            self._cited += [(c, name) for c in catalog.citing(name) if c.at not in self._barred]
+        self._cited: list[_Cited] = []
+        for name, candidates in leads.citing.items():
+            for at, paths in candidates.items():
+                self._cited += self._citations(at, paths, name)
 
     def by_triggers(self) -> list[_Evidence]:
         """Find what entries spell out. The rarest trigger brings its entry whole."""
-        situation = self._situation
-        said = [" ".join([*one.wrappers, *effects.words(one)]) for one in situation.commands]
         found = []
-        for at in self._catalog.cued_by("\n".join([situation.text, situation.printed, *said])):
-            evidence = None if at in self._barred else self._spelled_out(at)
+        for at in self._leads.cued:
+            evidence = None if self._is_barred(at) else self._spelled_out(at)
             if evidence:
                 found.append(evidence)
-        for cited, _ in self._cited if situation.kind != "prompt" else ():
+        for cited in self._cited if self._situation.kind != "prompt" else ():
             if cited.is_the_file and self._is_a_trigger(cited):
                 found.append(_Evidence(cited.at, Strength.WHOLE, cited.path))
         holds = [evidence for evidence in found if evidence.strength == Strength.HOLD]
@@ -157,8 +175,8 @@ class _Matcher:
     def by_paths_lines(self, told: Container[str]) -> list[_Evidence]:
         """At an edit, find the new entries whose `Paths:` line takes the file in."""
         found = []
-        for at in self._catalog.limited() if self._situation.edited else ():
-            entry = self._catalog.entry(at)
+        for at in self._leads.limited:
+            entry = self._search.entry(at)
             glob = cited_paths.glob_around(entry, self._situation.edited)
             if glob and entry.id not in told:
                 found.append(_Evidence(at, Strength.WHOLE, glob))
@@ -167,23 +185,25 @@ class _Matcher:
     def by_folders(self, told: Container[str]) -> list[_Evidence]:
         """At an edit, find the folders and globs in Apply when that take the file in."""
         paths: dict[int, str] = {}
-        for cited, name in sorted(self._cited, key=lambda pair: -len(pair[0].path)):
-            is_around = name in self._situation.edited and not cited.is_the_file
+        for cited in sorted(self._cited, key=lambda cited: -len(cited.path)):
+            is_around = cited.name in self._situation.edited and not cited.is_the_file
             if is_around and self._is_a_trigger(cited):
                 paths.setdefault(cited.at, cited.path)
         found = []
         for at, path in list(paths.items())[:_MOST_FOR_FOLDERS]:
-            if self._catalog.entry(at).id in told:
+            if self._search.entry(at).id in told:
                 continue
-            store = self._catalog.store(at)
-            is_weak = len(paths) > FEW or breadth.is_broad(self._project, store, path)
+            store = self._search.catalog.store(at)
+            is_weak = len(paths) > FEW or breadth.is_broad(
+                self._project, store, path, may_walk=False
+            )
             found.append(_Evidence(at, Strength.POINTER if is_weak else Strength.WHOLE, path))
         return found
 
     def by_guess(self, *, uses_words: bool) -> list[_Evidence]:
         """Point to the entry that the words fit, or else to the few that cite the file."""
-        citing = {cited.at: cited.path for cited, _ in self._cited if cited.is_the_file}
-        by_words = self._by_words(citing) if uses_words else None
+        citing = {cited.at: cited.path for cited in self._cited if cited.is_the_file}
+        by_words = self._by_words(citing) if uses_words and self._leads.has_words else None
         if by_words:
             return [by_words]
         # A file is mostly read before it is edited, and has then brought its pointers.
@@ -197,27 +217,26 @@ class _Matcher:
 
     def _by_words(self, citing: dict[int, str]) -> _Evidence | None:
         situation = self._situation
-        is_a_command = situation.kind == "command"
-        if not situation.text or (is_a_command and all(map(effects.inspects, situation.commands))):
-            return None
+        corpus = self._search.catalog.corpus
         if situation.kind == "prompt":
-            found = guessing.from_a_prompt(self._catalog, situation.text, barred=self._barred)
-        else:
-            found = guessing.from_a_call(
-                self._catalog, situation, citing=citing, barred=self._barred
+            found = guessing.from_a_prompt(
+                self._leads.for_the_prompt, situation.text, self._is_barred
             )
+        else:
+            found = guessing.from_a_call(corpus, situation, citing, self._is_barred)
         if not found:
             return None
-        entry = self._catalog.entry(found.at)
-        if is_a_command and commands.is_another_command(entry, situation.commands):
+        entry = self._search.entry(found.at)
+        if situation.kind == "command" and commands.is_another_command(entry, situation.commands):
             return None
         if situation.kind == "edit" and _follows_the_advice(entry, situation.text):
             return None
         strength = Strength.WHOLE if found.is_plain else Strength.POINTER
-        return _Evidence(found.at, strength, citing.get(found.at, found.reason), is_from_words=True)
+        reason = citing.get(found.at) or guessing.as_spelled(corpus, entry.text, found.terms)
+        return _Evidence(found.at, strength, reason, is_from_words=True)
 
     def _spelled_out(self, at: int) -> _Evidence | None:
-        entry, situation = self._catalog.entry(at), self._situation
+        entry, situation = self._search.entry(at), self._situation
         if situation.commands and not situation.is_output:
             command = commands.spelled_out(entry, situation.commands)
             if command:
@@ -245,10 +264,9 @@ class _Matcher:
             reverse=True,
         ):
             sought = " ".join(words.bare(error))
-            is_advice = commands.advises(entry, error)
             if not words.is_unspaced(sought):
                 sought = f" {sought} "
-            if sought in self._reported and not is_advice:
+            if sought in self._reported and not commands.advises(entry, error):
                 return error
         return ""
 
@@ -275,11 +293,25 @@ class _Matcher:
                 return name
         return ""
 
-    def _is_a_trigger(self, cited: Cited) -> bool:
-        return cited.path in triggers.paths(self._catalog.entry(cited.at).apply_when)
+    def _citations(self, at: int, paths: list[str], name: str) -> list[_Cited]:
+        """List those of an entry's paths that mean the file `name`, or a folder around it."""
+        store = self._search.catalog.store(at)
+        found = []
+        # The first test rules out most paths, and needs no look at the disk.
+        for path in [] if store.read_only else [one for one in paths if covers(one, name)]:
+            meaning = cited_paths.meaning(self._project, store, path)
+            if meaning.covers(name) and not self._is_barred(at):
+                found.append(_Cited(at, path, name, is_the_file=meaning.is_the_file(name)))
+        return found
+
+    def _is_barred(self, at: int) -> bool:
+        return bool(self._search.entry(at).paths) and not self._is_within_its_paths(at)
+
+    def _is_a_trigger(self, cited: _Cited) -> bool:
+        return cited.path in triggers.paths(self._search.entry(cited.at).apply_when)
 
     def _is_within_its_paths(self, at: int) -> bool:
-        entry, situation = self._catalog.entry(at), self._situation
+        entry, situation = self._search.entry(at), self._situation
         if cited_paths.glob_around(entry, [*situation.files, *situation.operands]):
             return True
         if situation.kind in ("read", "edit"):
@@ -289,10 +321,12 @@ class _Matcher:
         # Standing in the root says nothing beside the files that the work names.
         if situation.folder != "." or not is_about_files:
             folders.append(situation.folder)
-        return any(cited_paths.applies_in(entry, folder) for folder in folders)
+        return any(
+            cited_paths.applies_in(cited_paths.globs_of(entry), folder) for folder in folders
+        )
 
     def _is_a_folder(self, name: str) -> bool:
-        return self._project.path(name).is_dir()
+        return os.path.isdir(self._project.os_path(name))
 
 
 def _rarest_whole(found: list[_Evidence]) -> list[_Evidence]:

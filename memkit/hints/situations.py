@@ -73,7 +73,7 @@ def prompt(checkout: Checkout, text: str, folder: str) -> Situation:
     for word in said.split():
         name = re.split("[:#]", word.strip("@`'\"()[],;?!").rstrip("."))[0]
         if "." in name or "/" in name:
-            paths += [os.path.join(folder, name), os.path.join(checkout.root, name)]
+            paths += [os.path.join(folder, name), os.path.join(checkout.location, name)]
     return Situation("prompt", said, read=_names(checkout, filter(os.path.isfile, paths)))
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from memkit.base.checkout import to_os
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.hints import matching, situations
-from memkit.hints.reach import stores_for
+from memkit.hints.reach import Reach
 from memkit.hints.situations import MOMENTS, Situation
 from memkit.ledger.citations import PathIndex
 from memkit.ledger.entry import Entry
@@ -22,7 +23,6 @@ from memkit.shell import cmdline
 from memkit.store import cited_paths
 from memkit.store.project import Project
 from memkit.store.reader import Reader
-from memkit.store.stores import Store
 
 
 def trial(
@@ -45,8 +45,8 @@ def trial(
         question = question._replace(query="", files=[path])
     line = list(cmdline.commands(question.query, folder)) if moment == "command" else []
     situation = _situation(project, moment, question, folder, line).at(project, folder, line)
-    every_store = project.stores()
-    reader = Reader(project, stores_for(project, situation, every_store), every_store)
+    reach = Reach(project, situation)
+    reader = Reader(project, reach.stores, reach.every_store)
     if moment == "command" and situation.is_empty:
         reader.warn("that command only looks, so it never brings a hint")
     hints = matching.find(reader, situation)

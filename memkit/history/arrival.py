@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from memkit.base.errors import GitFailed
 from memkit.base.git import Git
+from memkit.base.layout import Store
 from memkit.history.timeline import Timeline, Transition
 from memkit.ledger import pairing
 from memkit.ledger.entry import Entry, Key
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 #: An entry's file and key.
 _Address = tuple[str, Key]

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import NamedTuple, NotRequired, TypedDict
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import normalised
 from memkit.guard.screen import STRICT, WITHHELD, Screen, redacted
 from memkit.history.journal import Action, DatedChange, EntryChange, Journal
 from memkit.ledger.entry import IDENTITY, LABELS, Entry
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 LIMIT = 20
 

@@ -9,12 +9,13 @@ from typing import NamedTuple, Self
 from memkit.base import files
 from memkit.base.errors import GitFailed
 from memkit.base.git import Git, MemoryCommit
+from memkit.base.layout import Store
 from memkit.base.text import decode_loosely, normalised
 from memkit.ledger.entry import Document, Entry
 from memkit.ledger.parse import parse
 from memkit.store import faults
 from memkit.store.project import Project
-from memkit.store.stores import Store, is_memory_file
+from memkit.store.stores import is_memory_file
 
 #: By file, a name for its text: a blob, or the file's own name for the working tree.
 State = dict[str, str]

@@ -1,23 +1,22 @@
 """What an agent is told apart from entries. It is worded as facts, not orders."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
 from itertools import chain
 
-from memkit.base import tracking
-from memkit.base.checkout import MEMORY, SETTINGS, TASKS
+from memkit.base import files, tracking
+from memkit.base.checkout import MEMORY, SETTINGS, TASKS, stamp
 from memkit.base.errors import Refused
-from memkit.base.layout import ROOT_NAME, store_folder
+from memkit.base.layout import KINDS, ROOT_NAME, Store, store_folder, store_name
 from memkit.base.settings import Settings
 from memkit.base.text import checksum, count, fenced, listed, printable, quoted
 from memkit.guard.screen import safe_message, shown_name
 from memkit.hints import titles
 from memkit.hooks.conversation import Conversation, Topic
 from memkit.learning import outcomes, skill_reader
-from memkit.ledger.entry import KINDS
 from memkit.search.rank import literal
-from memkit.store import inbox, usage
+from memkit.store import inbox, stores, usage
+from memkit.store.index import Index, unpacked
 from memkit.store.project import Project
 from memkit.store.reader import Reader
 from memkit.tasks.reader import TaskReader
@@ -28,7 +27,9 @@ _LATER_TITLES = f"Team memory has more for this place. {titles.INTRODUCTION}"
 
 
 class Briefing:
-    def __init__(self, project: Project, conversation: Conversation) -> None:
+    def __init__(self, project: Project, conversation: Conversation, deadline: float) -> None:
+        """At `deadline`, the stores that are not yet indexed are left for later."""
+        self._deadline = deadline
         self._project = project
         self._conversation = conversation
 
@@ -36,24 +37,31 @@ class Briefing:
         """Say what the team keeps, with the titles that fit one reply along with `beside`."""
         project = self._project
         self._conversation.forget_old_ones()
-        reader = Reader(project)
-        opening = _on_memory(reader)
+        every_store = stores.known(project, [folder])
+        nearest_first = sorted(every_store, key=lambda store: titles.distance(store, folder))
+        index = Index(project, nearest_first, deadline=self._deadline)
+        reader = Reader(project, every_store, every_store, index)
+        opening = _on_memory(reader, index)
         others = [_on_drafts(project), _on_tasks(project), *_on_faults(project)]
         taken = titles.size("\n".join([opening, *others, beside]))
-        listing = titles.at_the_start(reader, folder, reader.settings.greeting_chars - taken)
+        listing = titles.at_the_start(
+            reader, reader.search(), folder, reader.settings.greeting_chars - taken
+        )
         if listing.places_left:
             self._conversation.add("listed", *listing.listed)
-            self._conversation.add("unlisted", str(project.root), *listing.places_left)
+            self._conversation.add("unlisted", project.location, *listing.places_left)
         return "\n".join(part for part in (opening, listing.text, *others) if part)
 
     def later_titles(self, places: Sequence[str], *, beside: str) -> str:
         """List the titles of places that the work has reached, and that no list has had."""
-        conversation, root = self._conversation, str(self._project.root)
+        conversation, root = self._conversation, self._project.location
         known = set(conversation.shown())
         for row in conversation.since("compacted"):
             if row.fact == "listed":
                 known.update(row.values)
-        reader = Reader(self._project)
+        every_store = stores.known(self._project, places)
+        chosen = [store for store in every_store if _may_hold(store, places)]
+        reader = Reader(self._project, chosen, every_store)
         room = reader.settings.greeting_chars - titles.size(f"{_LATER_TITLES}\n{beside}")
         listing = titles.for_places(reader, places, known, room)
         conversation.add("listed", *listing.listed)
@@ -77,18 +85,28 @@ class Briefing:
             f" `memkit skill show {quoted(name)}`."
         )
 
-    def begin(self) -> None:
-        """Record what is uncommitted already, since that is not this conversation's work."""
-        with suppress(Refused):
-            self._conversation.add("began", *_uncommitted(self._project))
+    def begin(self, folder: str) -> None:
+        """Record how the files stand, since what is uncommitted now is not this conversation's."""
+        marks = _marks(self._project, folder)
+        self._conversation.add("began", *chain.from_iterable(map(dict.values, marks.values())))
 
-    def reminder(self) -> str:
+    def reminder(self, folder: str) -> str:
         """Say which folders have gained uncommitted changes in this conversation, if any have."""
+        project = self._project
         earlier = set(chain.from_iterable(self._conversation.values("began")))
+        touched = {}
+        for name, marks in _marks(project, folder).items() if project.in_git else ():
+            if not earlier.issuperset(marks.values()):
+                touched[name] = marks
         folders = set()
-        for mark, name in _uncommitted(self._project).items():
-            if mark not in earlier:
-                folders.add(shown_name(store_folder(name) or TASKS))
+        for name in (
+            project.git.changed(*(f":(literal){one}" for one in touched)) if touched else ()
+        ):
+            home = store_folder(name) or TASKS
+            marks = touched.get(home, {})
+            # A file that has gone shows only in the mark of its folder.
+            if marks and marks.get(name, marks[home]) not in earlier:
+                folders.add(shown_name(home))
         if not folders:
             return ""
         named = listed(sorted(folders)[:_MOST_FOLDERS])
@@ -136,13 +154,25 @@ def _on_tasks(project: Project) -> str:
     return summary + "\n" + fenced(printable("\n".join(rows)), "memkit")
 
 
-def _on_memory(reader: Reader) -> str:
-    sizes = reader.sizes
-    counts = {kind: sum(size.entries for size in sizes if size.kind == kind) for kind in KINDS}
+def _may_hold(store: Store, places: Sequence[str]) -> bool:
+    """Tell whether a store is a place, or could have an entry whose `Paths:` has one."""
+    return store.read_only or any(store.spans(f"{place.rstrip('/')}/") for place in places)
+
+
+def _on_memory(reader: Reader, index: Index) -> str:
+    sizes = {}
+    for name in chain.from_iterable(store.files for store in reader.stores):
+        if name in index.unfinished or Store.of(name).read_only:
+            sizes[name] = len(reader.document(name).entries)
+        elif name in index.files:
+            sizes[name] = len(unpacked(index.files[name].entries))
+    counts = dict.fromkeys(KINDS, 0)
+    for name, size in sizes.items():
+        counts[name.rpartition("/")[2].removesuffix(".md")] += size
     if not any(counts.values()):
         return ""
     held = listed([count(number, kind.removesuffix("s")) for kind, number in counts.items()])
-    names = {size.store for size in sizes if size.entries}
+    names = {store_name(name) for name, size in sizes.items() if size}
     place = MEMORY if names == {ROOT_NAME} else count(len(names), "store")
     nearest = " It writes to the nearest store above the current folder, or to `--store DIR`."
     return (
@@ -154,14 +184,14 @@ def _on_memory(reader: Reader) -> str:
     )
 
 
-def _uncommitted(project: Project) -> dict[str, str]:
-    """Map a mark of each uncommitted file of memory or tasks to that file's name."""
-    if not project.in_git:
-        return {}
-    marked = {}
-    for name in project.git.changed(MEMORY, f"*/{MEMORY}/*", TASKS):
-        data = None
-        with suppress(Refused):
-            data = project.read(name)
-        marked[checksum(f"{name} {data!r}")] = name
-    return marked
+def _marks(project: Project, standing_in: str) -> dict[str, dict[str, str]]:
+    """For each store and for the tasks: a mark of each file's state, and of the folder's list."""
+    folders = [
+        store.folder for store in stores.known(project, [standing_in]) if not store.read_only
+    ]
+    found = {}
+    for folder in (*folders, TASKS):
+        names = [f"{folder}/{name}" for name in files.names_in(project, folder)]
+        marks = {name: checksum(name + stamp(project.os_path(name))) for name in names}
+        found[folder] = marks | {folder: checksum(" ".join([folder, *names]))}
+    return found

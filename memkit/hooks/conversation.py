@@ -27,12 +27,11 @@ Fact = Literal[
     "unlisted",  # A checkout's root, and the places whose titles have yet to be given.
     "waiting",  # A `Topic` that the host could not deliver yet.
     "delivered",  # All that was waiting has been told.
-    "began",  # The marks of the files that were uncommitted at the start.
+    "began",  # The marks of the files of memory and tasks, as they were at the start.
     "reminded",  # The one reminder to commit was given.
     "delegated",  # A subagent started.
     "returned",  # A subagent finished.
     "heard",  # The checksum of an event, the hook file that it came through, and the time.
-    "stores",  # A checkout's root, and its packages that have a store.
     "failed",  # The checksums of a command and of the way in which it failed.
     "passed",  # The checksum of a command that had failed before.
     "nudged",  # The same, when that brought the one nudge to write a note.
@@ -45,8 +44,9 @@ class Topic(NamedTuple):
 
     kind: Literal["greeting", "titles", "rule", "skill", "entry", "pointer", "nudge"]
     name: str = ""
-    #: For an entry or a pointer: what matched.
+    #: For an entry or a pointer: what matched, and the folder of its store.
     reason: str = ""
+    store: str = ""
 
 
 class Row(NamedTuple):
@@ -77,10 +77,6 @@ class Conversation:
         while start and self.rows[start - 1].fact not in facts:
             start -= 1
         return self.rows[start:]
-
-    def this_turn(self, fact: Fact) -> list[list[str]]:
-        """List the values of a fact since the last prompt or compaction."""
-        return [row.values for row in self.since("prompt", "compacted") if row.fact == fact]
 
     def shown(self, *, again_after: int | None = None) -> dict[str, int]:
         """Map each name that was shown since the last compaction to the process that showed it.
@@ -166,9 +162,9 @@ class Conversation:
         folder = f"{LOCAL}/{_FOLDER}"
         with suppress(OSError, Refused):
             for name in files.names_in(self._checkout, folder):
-                path = self._checkout.path(f"{folder}/{name}")
-                if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
-                    path.unlink()
+                path = self._checkout.os_path(f"{folder}/{name}")
+                if time.time() - os.path.getmtime(path) > _KEPT_SECONDS:
+                    os.unlink(path)
 
     def _read(self) -> list[Row]:
         rows = []

@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from memkit.base.checkout import MEMORY
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import fenced, tokens
 from memkit.drift.remembered import HOOK
 from memkit.hints import matching
 from memkit.hints.matching import FEW, Hint, Strength
+from memkit.hints.reach import Leads, Reach
 from memkit.hints.situations import Situation
 from memkit.hooks.conversation import Conversation, Topic
 from memkit.recall.hits import Hit
-from memkit.store import usage
+from memkit.store import stores, usage
 from memkit.store.project import Project
 from memkit.store.reader import DATA_LABEL, Reader
-from memkit.store.stores import Store
 
 #: For the whole entries of one reply. What does not fit comes as a pointer.
 #: A hold has all that a host lets through, since the lesson is its whole point.
 _MOST_TOKENS, _MOST_TOKENS_IN_A_HOLD = 600, 1800
 _MOST_POINTERS = 30
-#: On real conversations a guess from a call's words is seldom useful, so each gets only a few.
-_MOST_GUESSES = 2
 _HELD = (
     "memkit held this call once, so that you see this lesson first. If the call is still right,"
     " make it again and it will go ahead."
@@ -39,16 +39,12 @@ class Delivery:
         self.notices: list[str] = []
 
     def find(
-        self, situation: Situation, stores: Sequence[Store], every_store: Sequence[Store]
+        self, situation: Situation, reach: Reach, leads: Leads, *, may_guess: bool
     ) -> list[Hint]:
         """List what a situation brings, whether or not the conversation has had it."""
-        conversation = self._conversation
-        may_guess = (
-            situation.kind == "prompt" or len(conversation.values("guessed")) < _MOST_GUESSES
-        )
-        told = {name.removeprefix("pointer ") for name in conversation.shown()}
-        reader = Reader(self._project, stores, every_store)
-        hints = matching.find(reader, situation, told=told, may_guess=may_guess)
+        told = {name.removeprefix("pointer ") for name in self._conversation.shown()}
+        reader = Reader(self._project, reach.stores, reach.every_store, leads.catalog.index)
+        hints = matching.find(reader, situation, told=told, may_guess=may_guess, leads=leads)
         self._matched |= {hint.entry.id: hint for hint in hints}
         return hints
 
@@ -72,7 +68,10 @@ class Delivery:
         for hint in hints:
             if self._is_news(hint):
                 is_whole = hint.strength > Strength.POINTER
-                topics.append(Topic("entry" if is_whole else "pointer", hint.entry.id, hint.reason))
+                store = Store.of(hint.entry.file).folder
+                topics.append(
+                    Topic("entry" if is_whole else "pointer", hint.entry.id, hint.reason, store)
+                )
                 if hint.is_from_words and situation.kind != "prompt":
                     self._conversation.add("guessed")
         return topics
@@ -99,7 +98,8 @@ class Delivery:
         if topic.name in self._matched:
             return Hint(self._matched[topic.name].entry, strength, topic.reason)
         with suppress(Refused):  # It has waited in the log, and may have changed since.
-            reader = Reader(self._project)
+            store = Store(topic.store or MEMORY)
+            reader = Reader(self._project, [store], stores.known(self._project))
             entry = reader.show(topic.name)
             if entry.id == topic.name:
                 return Hint(entry, strength, reader.screen.text(topic.reason))

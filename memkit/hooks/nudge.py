@@ -30,10 +30,10 @@ _COVERED = "covered"
 _LONGEST_PROMPT, _OPENING = 800, 200
 _NOT_THEIR_WORDS = r'(?s:```.*?(?:```|$))|`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|(?m:^(?:>|    |\t).*)'
 _FILLER = r"(?:(?:please|pls|also|and|but|ok|okay|so|oh|just|btw|hey|ugh|again),? )*"
-#: Every sentence that counts has one of these, so most prompts compile no pattern.
+#: A prompt that counts has one of these, or opens with an objection. Most compile no pattern.
 _CUES = frozenset(
     """remember mind forget future now forward next note memory told said times you you're never
-    ever always stop no nope wrong not incorrect actually don't""".split()
+    ever always stop not don't""".split()
 )
 #: Each of these opens a sentence.
 _ASKS_TO_REMEMBER = (
@@ -76,7 +76,8 @@ def teaches(prompt: str) -> bool:
     is_long = len(text) > _LONGEST_PROMPT
     if is_long:
         text = text[:_OPENING].partition("\n")[0]
-    if _CUES.isdisjoint(word.strip(".,:;!-—") for word in text.split()):
+    may_object = text.startswith(("no", "wrong", "incorrect", "actually", "that", "this"))
+    if not may_object and _CUES.isdisjoint(word.strip(".,:;!-—") for word in text.split()):
         return False
     text = re.sub(_NOT_THEIR_WORDS, "x", text)
     rest = re.sub(rf"^(?:{_OBJECTS} ?[,.!:;—–-]+\s*)+", "", text)

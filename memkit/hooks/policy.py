@@ -1,7 +1,6 @@
 """Which calls an agent may not make, or not without a person."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memkit.base.checkout import DRAFTS, HOME, MEMORY, PROPOSALS, SETTINGS, SHARED, Checkout
@@ -62,11 +61,11 @@ def verdict(call: Call, cwd: str) -> Reply:
 
 
 def _on_write(path: str) -> Reply:
-    parts = Path(os.path.realpath(path)).parts
+    parts = os.path.realpath(path).split(os.sep)
     if HOME not in parts:
         return Reply()
     at = len(parts) - 1 - parts[::-1].index(HOME)
-    owner, name = Path(*parts[:at]), "/".join(parts[at:]).removesuffix("/*")
+    owner, name = os.sep.join(parts[:at]) or os.sep, "/".join(parts[at:]).removesuffix("/*")
     if name == SETTINGS:
         return Reply(ask=f"memkit: changing {SETTINGS} is a person's decision.")
     if f"{name}/".startswith(f"{SHARED}/"):
@@ -77,17 +76,17 @@ def _on_write(path: str) -> Reply:
     return Reply(deny=_DIRECT_EDIT) if is_store and not _needs_repair(owner) else Reply()
 
 
-def _is_invalid(root: Path, name: str) -> bool:
+def _is_invalid(root: str, name: str) -> bool:
     """Tell whether `validate` fails a file of the root's folder, which may then be repaired."""
     return any(item.file == name for item in _errors(Checkout(root), HOME, memory_only=False))
 
 
-def _needs_repair(owner: Path) -> bool:
+def _needs_repair(owner: str) -> bool:
     """Tell whether this folder's own store is damaged. A full file is not: a person prunes it."""
     if not os.path.isdir(owner):
         return False
     checkout = Checkout.find(owner)
-    home = checkout.name(owner / HOME) or HOME
+    home = checkout.name(os.path.join(owner, HOME)) or HOME
     folder = home.removesuffix(HOME) + MEMORY
     for item in _errors(checkout, home, memory_only=True):
         if item.rule != "over-cap" and (item.file == home or store_folder(item.file) == folder):
@@ -99,7 +98,7 @@ def _errors(checkout: Checkout, home: str, *, memory_only: bool) -> "list[Findin
     from memkit.store.project import Project  # noqa: PLC0415 - Few calls need the gates.
     from memkit.validate.checks import working_tree  # noqa: PLC0415
 
-    found = working_tree(Project(checkout.root), memory_only=memory_only, homes=[home])
+    found = working_tree(Project(checkout.location), memory_only=memory_only, homes=[home])
     return [item for item in found if item.level == "error"]
 
 
@@ -135,7 +134,7 @@ def _on_shipping(checkout: Checkout, action: str) -> Reply:
     from memkit.store.project import Project  # noqa: PLC0415 - Few calls need the gates.
     from memkit.validate import gates  # noqa: PLC0415
 
-    found = gates.before_shipping(Project(checkout.root), is_push=action == "push").findings
+    found = gates.before_shipping(Project(checkout.location), is_push=action == "push").findings
     errors = [item for item in found if item.level == "error"]
     if not errors:
         return Reply()

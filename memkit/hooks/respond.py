@@ -6,6 +6,7 @@ at that moment, and otherwise wait in the conversation's log.
 
 import os
 import re
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -39,13 +40,16 @@ if TYPE_CHECKING:
     from memkit.hooks.briefing import Briefing
     from memkit.hooks.delivery import Delivery
     from memkit.store.project import Project
-    from memkit.store.stores import Store
 
 #: Gemini feeds a reminder back as a prompt, and this is how it is recognised.
 _REMINDER = "memkit reminder:"
 _GREETING = Topic("greeting")
 #: A rule's warning comes again after this many prompts.
 _QUIET_PROMPTS = 10
+#: On real conversations a guess from a call's words is seldom useful, so each gets only a few.
+_MOST_GUESSES = 2
+#: A hook has six in all. What is not indexed by then is left for the next hook.
+_SECONDS_FOR_THE_INDEX = 3
 
 
 class Responder:
@@ -66,6 +70,7 @@ class Responder:
         self.adapter = adapter
         self.event = event
         self.conversation = conversation
+        self._deadline = time.monotonic() + _SECONDS_FOR_THE_INDEX
 
     def reply(self) -> Reply:
         moment = self.event.moment
@@ -132,10 +137,12 @@ class Responder:
     def _with_agents_folder(self) -> Payload | None:
         """Tell memkit's MCP server where the agent works, if that could be another worktree."""
         call, own_tools = self.event.call, self.adapter.own_mcp_tools
-        if not (own_tools and re.match(own_tools, call.tool)):
+        if call.kind or not (own_tools and re.match(own_tools, call.tool)):
             return None
         git_folder = self.home.git_folder()
-        if not any(os.path.exists(git_folder / name) for name in ("commondir", "worktrees")):
+        if not any(
+            os.path.exists(os.path.join(git_folder, name)) for name in ("commondir", "worktrees")
+        ):
             return None
         return {**call.arguments, AGENTS_FOLDER: os.path.abspath(self.event.cwd)}
 
@@ -151,7 +158,7 @@ class Responder:
         if moment not in (START, COMPACT) and not is_first:
             return []
         if moment == START or not conversation.values("began"):
-            self._briefing.begin()
+            self._briefing.begin(self._folder)
         return [_GREETING]
 
     def _prompt_topics(self) -> list[Topic]:
@@ -206,17 +213,9 @@ class Responder:
 
     def _titles_topics(self, situation: Situation) -> list[Topic]:
         """Find the places that the work touches, and whose titles the greeting had no room for."""
-        places = self.conversation.places_unlisted(str(self.checkout.root))
-        if not places:
-            return []
-        from memkit.ledger.citations import covers  # noqa: PLC0415 - Most greetings list them all.
-
+        places = self.conversation.places_unlisted(self.checkout.location)
         touched = [*situation.files, *situation.operands, situation.folder]
-        topics = []
-        for place in places:
-            if any(covers(place.rstrip("/"), name, from_root=True) for name in touched):
-                topics.append(Topic("titles", place))
-        return topics
+        return [Topic("titles", place) for place in places if _takes_in(place, touched)]
 
     def _hint_topics(self, hints: "list[Hint]", situation: Situation) -> list[Topic]:
         return self._delivery.topics(hints, situation) if hints else []
@@ -224,12 +223,15 @@ class Responder:
     def _hints_of(self, situation: Situation) -> "list[Hint]":
         if situation.is_empty or not self.checkout.has(HOME):
             return []
-        from memkit.hints import reach  # noqa: PLC0415 - A command that only looks needs no store.
+        from memkit.hints.reach import Leads, Reach  # noqa: PLC0415 - Looking needs no store.
 
-        stores = reach.stores_for(self._project, situation, self._every_store)
-        if not stores or reach.is_idle(self._project, situation, stores):
+        reach = Reach(self.checkout, situation)
+        leads = Leads(reach.catalog(self._deadline), situation)
+        has_guesses_left = len(self.conversation.values("guessed")) < _MOST_GUESSES
+        may_guess = situation.kind == "prompt" or has_guesses_left
+        if not leads.are_there(may_guess=may_guess) and not reach.hides_some(leads.catalog):
             return []
-        return self._delivery.find(situation, stores, self._every_store)
+        return self._delivery.find(situation, reach, leads, may_guess=may_guess)
 
     # Words
 
@@ -270,7 +272,7 @@ class Responder:
     def _reminder(self) -> str:
         if self.event.is_repeat or self.event.is_cut_short or self.conversation.values("reminded"):
             return ""
-        cause = self._briefing.reminder()
+        cause = self._briefing.reminder(self._folder)
         if not cause:
             return ""
         self.conversation.add("reminded")
@@ -306,23 +308,10 @@ class Responder:
         return _settings_of(self.checkout)
 
     @cached_property
-    def _every_store(self) -> "list[Store]":
-        """List the stores. That takes git, so the log keeps the packages for one turn."""
-        from memkit.store import stores  # noqa: PLC0415
-
-        for root, *packages in self.conversation.this_turn("stores"):
-            if root == str(self.checkout.root):
-                return [stores.ROOT, *map(stores.Store.at, packages), *stores.shared(self.checkout)]
-        found = self._project.stores()
-        packages = [store.package for store in found if store.package]
-        self.conversation.add("stores", str(self.checkout.root), *packages)
-        return found
-
-    @cached_property
     def _project(self) -> "Project":
         from memkit.store.project import Project  # noqa: PLC0415
 
-        return Project(self.checkout.root)
+        return Project(self.checkout.location)
 
     @cached_property
     def _delivery(self) -> "Delivery":
@@ -334,7 +323,7 @@ class Responder:
     def _briefing(self) -> "Briefing":
         from memkit.hooks.briefing import Briefing  # noqa: PLC0415
 
-        return Briefing(self._project, self.conversation)
+        return Briefing(self._project, self.conversation, self._deadline)
 
 
 def _settings_of(checkout: Checkout) -> Settings:
@@ -346,6 +335,15 @@ def _settings_of(checkout: Checkout) -> Settings:
     # A NUL byte or an escape may hide a key from this look.
     may_matter = any(key in data for key in (b"rules", b"hints", b"nudge", b"\0", b"\\"))
     return settings.salvaged(data) if may_matter else Settings()
+
+
+def _takes_in(place: str, names: Sequence[str]) -> bool:
+    """Tell whether a package or a glob, from the root, takes in one of these paths."""
+    if set(place).isdisjoint("*?{"):
+        return any(f"{name}/".startswith(f"{place.rstrip('/')}/") for name in names)
+    from memkit.ledger.citations import covers  # noqa: PLC0415 - Most greetings list every glob.
+
+    return any(covers(place, name, from_root=True) for name in names)
 
 
 def _name_of(rule: CallRule) -> str:

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from memkit.base import local
-from memkit.base.checkout import HOME, Checkout
+from memkit.base.checkout import HOME, Checkout, up_from
 from memkit.base.errors import Refused
+from memkit.base.layout import ROOT
 from memkit.hosts.events import PROMPT, START, Event
 
 _MOST_PATHS, _MOST_COMMANDS = 20, 20
@@ -48,26 +48,25 @@ def _first_with_memory(folders: Iterable[str]) -> Checkout | None:
 
 def _with_memory(folder: str) -> Checkout | None:
     """Find the checkout whose memory covers a folder, which need not exist yet."""
-    path = Path(os.path.realpath(folder))
-    while not os.path.isdir(path) and path != path.parent:
-        path = path.parent
-    checkout = Checkout.find(path)
+    way_up = [path for path in up_from(os.path.realpath(folder)) if os.path.isdir(path)]
+    checkout = Checkout.find(way_up[0] if way_up else folder)
     if checkout.has(HOME):
         return checkout
-    for package in (path, *path.parents):
-        if package == checkout.root:
+    for package in way_up:
+        if package == checkout.location:
             break
-        if os.path.lexists(package / HOME) and _with_packages_alone(checkout):
+        has_a_store = os.path.lexists(os.path.join(package, HOME))
+        if has_a_store and _with_packages_alone(checkout, checkout.folder(package)):
             return checkout
     return checkout.outer_with_memory()
 
 
-def _with_packages_alone(checkout: Checkout) -> Checkout | None:
+def _with_packages_alone(checkout: Checkout, folder: str = "") -> Checkout | None:
     """Accept a new clone that has stores only in packages. It gets `local/`, which git ignores."""
-    from memkit.store import stores  # noqa: PLC0415 - It loads git and the store.
+    from memkit.store import stores  # noqa: PLC0415 - Most checkouts have `.meowkit`.
 
     with suppress(OSError, Refused):
-        if stores.packages(checkout):
+        if stores.known(checkout, [folder]) != [ROOT]:
             local.make_folder(checkout)
             return checkout
     return None

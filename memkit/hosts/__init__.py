@@ -1,7 +1,5 @@
 """The programs that run coding agents: one file a host, with its events, replies and files."""
 
-from importlib import import_module
-
 from memkit.hosts.events import ToolKind
 from memkit.hosts.host import Host
 from memkit.hosts.payloads import TOOLS
@@ -14,7 +12,7 @@ def load(name: str) -> Host:
     """Import one host's module. A hook pays for each import, so the others stay unread."""
     if name not in NAMES:
         raise LookupError(f"no host is called {name}")
-    host: Host = import_module(f"{__name__}.{name}").HOST
+    host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
     return host
 
 

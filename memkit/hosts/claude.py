@@ -1,7 +1,6 @@
 """Claude Code. Other hosts run its hook file too."""
 
 import os
-from pathlib import Path
 
 from memkit.base.checkout import Checkout
 from memkit.hosts import payloads
@@ -49,14 +48,14 @@ def _instructions(checkout: Checkout) -> list[str]:
     return own if any(map(checkout.has, own)) or not checkout.has("AGENTS.md") else ["AGENTS.md"]
 
 
-def _override(checkout: Checkout) -> Path | None:
+def _override(checkout: Checkout) -> str | None:
     """Find a personal file that has text, here or in a folder above. It too hides AGENTS.md."""
     paths = [checkout.path("CLAUDE.local.md")]
     for folder in checkout.root.parents:
         paths += [folder / "CLAUDE.md", folder / "CLAUDE.local.md"]
         if str(folder) != os.path.realpath(os.path.expanduser("~")):  # That one loads beside it.
             paths.append(folder / ".claude/CLAUDE.md")
-    return next((path for path in paths if os.path.isfile(path) and path.stat().st_size), None)
+    return next((str(path) for path in paths if os.path.isfile(path) and path.stat().st_size), None)
 
 
 HOST = Host(

@@ -1,7 +1,6 @@
 """Codex. It drops a whole reply that has one key which it does not know."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from memkit.base import files
 from memkit.base.checkout import Checkout
@@ -50,9 +49,9 @@ def _instructions(checkout: Checkout) -> list[str]:
     return [next(filter(checkout.has, names), "AGENTS.md")]
 
 
-def _override(checkout: Checkout) -> Path | None:
+def _override(checkout: Checkout) -> str | None:
     path = checkout.path("AGENTS.override.md")
-    return path if path.is_file() else None
+    return str(path) if path.is_file() else None
 
 
 def _instruction_bytes(checkout: Checkout) -> int:

@@ -1,7 +1,6 @@
 """What a host's own module fills in, and the pieces of it that most hosts share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from memkit.base.checkout import Checkout
@@ -125,7 +124,7 @@ class Host(NamedTuple):
     #: The instruction files that it loads in a project. Failing those, the first may be made.
     instructions: Callable[[Checkout], Sequence[str]] = lambda _: ["AGENTS.md"]
     #: The file, if this machine has one, that it reads in place of the project's AGENTS.md.
-    override: Callable[[Checkout], Path | None] = lambda _: None
+    override: Callable[[Checkout], str | None] = lambda _: None
     #: How much of an instruction file it reads, if it has a limit.
     instruction_bytes: Callable[[Checkout], int] | None = None
     #: Whether `@FILE` in an instruction file loads that file too.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memkit.base import files
 from memkit.base.checkout import LOCAL
 from memkit.base.errors import Refused
-from memkit.base.layout import home_of
+from memkit.base.layout import ROOT, Store, home_of
 from memkit.base.text import decode_input, with_newlines
 from memkit.importers import excerpts, finding, formats, items
 from memkit.importers.excerpts import Excerpt
@@ -25,7 +25,6 @@ from memkit.note.request import dated
 from memkit.note.submission import Submission
 from memkit.store import stores
 from memkit.store.project import Project
-from memkit.store.stores import ROOT, Store
 
 
 class Batch(NamedTuple):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import newline_of, with_newlines
 from memkit.ledger import edit, identity
 from memkit.ledger.entry import Document, Entry, Key
@@ -13,7 +14,6 @@ from memkit.note.writer import Writer, alike, position, refuse_same_title
 from memkit.search.similar import Shortlist
 from memkit.store import faults, provenance
 from memkit.store.project import Contents
-from memkit.store.stores import Store
 from memkit.store.successors import Successors
 from memkit.store.transaction import Draft
 

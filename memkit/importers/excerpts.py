@@ -11,11 +11,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from memkit.base.layout import Store
 from memkit.base.text import decode_loosely, lines, normalised
 from memkit.ledger import edit
 from memkit.ledger.entry import SOURCE, Entry
 from memkit.store.project import Project
-from memkit.store.stores import Store, path_meant
+from memkit.store.stores import path_meant
 
 _COMMIT_LENGTH = 12
 _EXCERPT = re.compile(

@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from memkit.base.front_matter import Page
+from memkit.base.layout import KINDS
 from memkit.base.text import count, lines, one_line, sentences, with_newlines
 from memkit.importers import lists, records, signs, status, titles, triggers
 from memkit.importers.lesson import Lesson, combine_why, first_date, in_file_order, with_label
@@ -36,7 +37,6 @@ from memkit.importers.parts import (
 )
 from memkit.importers.status import Ruling
 from memkit.ledger import fences
-from memkit.ledger.entry import KINDS
 from memkit.ledger.parse import parse
 
 JsonRecord = Mapping[str, Any]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from memkit.base import files
 from memkit.base.errors import Refused
+from memkit.base.layout import ROOT, Store
 from memkit.base.text import decode_input, one_line, with_newlines
 from memkit.guard.screen import WITHHELD, Screen, Screened, redacted
 from memkit.importers import finding, formats, status
@@ -28,7 +29,6 @@ from memkit.note.submission import Submission
 from memkit.store import stores
 from memkit.store.cited_paths import for_storing, glob_from_root
 from memkit.store.project import Project
-from memkit.store.stores import ROOT, Store
 
 #: Wraps the names of the files while they are read, as a progress bar does.
 Progress = Callable[[list[str]], Iterable[str]]

@@ -13,6 +13,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from memkit.base.checkout import LOCAL
+from memkit.base.layout import Store
 from memkit.base.text import decode_loosely, digest, normalised, one_line
 from memkit.history.arrival import EntryHistory
 from memkit.importers import items
@@ -22,7 +23,6 @@ from memkit.ledger.entry import RESERVED, SOURCE, WHY, Entry, fold
 from memkit.ledger.parse import parse
 from memkit.search.similar import Shortlist, same_lesson
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.transaction import Draft
 
 #: An entry's id and identities.

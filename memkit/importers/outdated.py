@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from memkit.base import files
 from memkit.base.errors import GitFailed, Refused
+from memkit.base.layout import Store
 from memkit.base.text import decode_loosely, digest, normalised, one_line, quoted, quoted_path
 from memkit.guard.screen import redacted
 from memkit.history import arrival
@@ -23,7 +24,6 @@ from memkit.note.replacing import find_or_successor
 from memkit.note.request import Note
 from memkit.store.cited_paths import meanings
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 if TYPE_CHECKING:
     from memkit.importers.lesson import Lesson

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import lines, quoted, shortened
 from memkit.guard.screen import STRICT, Screened, redacted
 from memkit.importers import batch, bulk, excerpts, finding, items, moving, origins, reimport
@@ -21,7 +22,6 @@ from memkit.ledger.entry import IDENTITY, IDENTITY_PATTERN, REPLACES, Document, 
 from memkit.ledger.succession import Succession
 from memkit.store import breadth
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.successors import Successors, in_words
 from memkit.store.transaction import Draft, transact
 
@@ -332,12 +332,7 @@ def as_if_approved(project: Project, found: Imported) -> Project:
         raise Refused(advice)
     draft = Draft(project)
     bulk.add(draft, entries)
-
-    class Drafted(Project):
-        def read(self, name: str) -> bytes | None:
-            return draft.after.get(name) or project.read(name)
-
-    return Drafted(project.root)
+    return Project(project.root, drafted=draft.after)
 
 
 def _chosen_entries(

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from memkit.base.errors import GitFailed, Refused
+from memkit.base.layout import ROOT, Store
 from memkit.base.text import listed, quoted_path
 from memkit.history import arrival
 from memkit.importers import excerpts
@@ -29,7 +30,6 @@ from memkit.ledger import edit, identity
 from memkit.ledger.entry import APPLY_WHEN, SCOPE, SOURCE, Entry, Field, Key, fold
 from memkit.store import rescue, stores
 from memkit.store.project import Project
-from memkit.store.stores import ROOT, Store
 from memkit.store.successors import Successors, in_words
 from memkit.store.transaction import Draft
 

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Sequence
 
+from memkit.base.layout import Store
 from memkit.base.text import one_line
 from memkit.guard.screen import Screen, Screened, redacted
 from memkit.importers import items
@@ -11,7 +12,6 @@ from memkit.importers.plan import Imported
 from memkit.ledger.entry import RESERVED
 from memkit.note.request import dated
 from memkit.note.submission import Submission
-from memkit.store.stores import Store
 
 LEAVE_IN_PLACE = "Rules that every task needs are better left in AGENTS.md."
 

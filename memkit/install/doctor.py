@@ -7,6 +7,7 @@ from memkit import hosts
 from memkit.base import hook_scripts, installation, tracking
 from memkit.base.checkout import SETTINGS, from_os
 from memkit.base.errors import Refused
+from memkit.base.layout import ROOT, Store
 from memkit.base.text import quoted_path
 from memkit.guard.screen import shown_name
 from memkit.hosts.host import Host
@@ -22,7 +23,7 @@ from memkit.install import (
     skill,
 )
 from memkit.store.project import Project
-from memkit.store.stores import ROOT, Store, is_memory_file, packages
+from memkit.store.stores import is_memory_file, packages
 from memkit.validate import gates
 
 _INIT = "memkit init"

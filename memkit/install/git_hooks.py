@@ -54,7 +54,10 @@ def wire(project: Project, *, dry_run: bool) -> list[FileChange]:
 def unwire(project: Project, *, dry_run: bool) -> list[FileChange]:
     """Take our blocks out of every place where a manager may have moved or left a hook."""
     active = project.git.hooks_folder()
-    folders = [hook_scripts.husky_folder(active) or active, project.common_git_folder() / "hooks"]
+    folders = [
+        hook_scripts.husky_folder(active) or active,
+        Path(project.common_git_folder(), "hooks"),
+    ]
     # A teammate's clone has the committed hooks, but not the setting that points to them.
     for name in project.git.ending_in(HOOKS):
         if name.count("/") < 3:

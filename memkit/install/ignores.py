@@ -8,11 +8,12 @@ from typing import NamedTuple
 from memkit.base import files, jsonc
 from memkit.base.checkout import DRAFTS, HOME, SETTINGS, SHARED, from_os
 from memkit.base.hook_scripts import MANAGERS
+from memkit.base.layout import ROOT
 from memkit.install import additions, config_text
 from memkit.install.additions import Addition
 from memkit.store.project import Project
 from memkit.store.snapshots import LAYERS
-from memkit.store.stores import ROOT, folders_down_to, packages
+from memkit.store.stores import folders_down_to, packages
 
 #: The committed folders, apart from the stores.
 _FOLDERS = (*LAYERS, DRAFTS)

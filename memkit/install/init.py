@@ -6,12 +6,12 @@ from memkit.base import installation
 from memkit.base.checkout import TASKS, from_os
 from memkit.base.errors import Refused
 from memkit.base.hook_scripts import DRIVER_KEY, HOOKS
+from memkit.base.layout import ROOT
 from memkit.base.text import listed, quoted_path
 from memkit.install import additions, ci, git_hooks, ignores, managers
 from memkit.install.additions import Addition, ChangeReport, FileChange
 from memkit.merge.driver import CONFLICTED
 from memkit.store.project import Project
-from memkit.store.stores import ROOT
 
 ATTRIBUTES = ".gitattributes"
 #: How the note that lists the files to commit ends.

@@ -3,6 +3,7 @@
 Hosts share these files, and the files link to and import each other.
 """
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
@@ -108,8 +109,8 @@ def overrides(project: Project, readers: Sequence[Host]) -> list[str]:
     names = []
     for host in readers:
         override = host.override(project)
-        if override and override.parent == project.root:
-            names.append(override.name)
+        if override and os.path.dirname(override) == project.location:
+            names.append(os.path.basename(override))
     return _real_files(project, names)
 
 
@@ -133,8 +134,8 @@ def why_unread(project: Project, host: Host) -> str:
     override = host.override(project)
     if override and not names:
         return (
-            f"{host.name} reads {from_os(str(override))} in place of {_AGENTS};"
-            f" put the line @{_AGENTS} in a new {override.name} in this project"
+            f"{host.name} reads {from_os(override)} in place of {_AGENTS};"
+            f" put the line @{_AGENTS} in a new {os.path.basename(override)} in this project"
         )
     read = [name for name in names if project.has(name)] or names[:1]
     return f"{command} ({host.name} reads {listed(read)}, and not {listed(with_block)})"

@@ -7,7 +7,7 @@ skills are imported only once there is one.
 from collections.abc import Callable
 
 from memkit.base.checkout import SKILLS
-from memkit.base.text import quoted, shortened, tokens
+from memkit.base.text import printable, quoted, shortened, tokens
 from memkit.recall.hits import MentionJson, Recalled
 from memkit.recall.query import Question
 from memkit.store import usage
@@ -40,6 +40,13 @@ def with_skills(
             found = more
     usage.record(project, [mention["id"] for mention in found.skills])
     return found
+
+
+def with_entries_as_text(found: Recalled) -> str:
+    """Give all that `recall` found. Return "" if that is nothing."""
+    if not (found.hits or found.skills):
+        return ""
+    return found.as_text() + "".join(f"\n{printable(as_text(one))}\n" for one in found.skills)
 
 
 def as_text(mention: MentionJson) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from memkit.base.errors import BadRequest, Refused
+from memkit.base.layout import Store
 from memkit.base.requests import Request
 from memkit.base.text import sentences, shortened
 from memkit.guard.screen import redacted, safe_message
@@ -13,7 +14,6 @@ from memkit.note.request import Note, Proof, on_nearer_store
 from memkit.note.submission import Submission
 from memkit.store import lookup
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 _LONGEST_TITLE = 120
 _LONGEST_GUESS = 240

@@ -16,7 +16,7 @@ from memkit.learning.skills import Skill
 from memkit.ledger import dates
 from memkit.ledger.entry import fold
 from memkit.search import rank
-from memkit.search.corpus import Corpus, Text
+from memkit.search.corpus import Text, Texts
 from memkit.search.words import keywords
 from memkit.store import layer_files
 from memkit.store.layer_files import LayerFile
@@ -153,7 +153,7 @@ def _scores(candidates: list[Skill], problem: str) -> dict[str, float]:
         return {}
     texts = [_searched_text(skill) for skill in candidates]
     scores = {}
-    for match in rank.search(Corpus.of(texts), problem):
+    for match in rank.search(Texts.of(texts), problem):
         if match.confidence >= 1:
             scores[candidates[match.at].name] = match.score
     said = _phrase(problem)

@@ -66,6 +66,24 @@ def is_written(entry: Entry, trigger: str, text: str) -> bool:
     return False
 
 
+def usable(entry: Entry) -> list[str]:
+    """List the entry's triggers that a line could run, or that a file could have as a command."""
+    found = triggers.commands(entry.apply_when)
+    return [one for one in found if _parsed(one) or _counts_when_written(entry, one)]
+
+
+def cues_of(trigger: str) -> tuple[str, str]:
+    """Choose two cues that a line has if it runs a command. An option may be spelled otherwise."""
+    wanted = _parsed(trigger)
+    if not wanted:
+        return words.two_cues(trigger)
+    program, *rest = _words(wanted[-1])
+    operands = " ".join(word for word in rest if not word.startswith("-"))
+    of_the_program = words.two_cues(_program(program))[0]
+    of_an_operand = words.two_cues(operands)[0]
+    return of_an_operand or of_the_program, of_the_program or of_an_operand
+
+
 def is_one(entry: Entry, trigger: str) -> bool:
     """Tell whether a trigger is meant as a command, and would bring the entry as one."""
     wanted = _parsed(trigger)

@@ -8,7 +8,6 @@ from typing import NamedTuple, NotRequired, TypedDict
 from memkit.base.layout import ROOT_NAME, store_name
 from memkit.base.text import digest, lines, newline_of, one_line
 
-KINDS = ("decisions", "gotchas")
 MAX_ENTRY_BYTES = 16 * 1024
 
 WHY = "Why"

@@ -11,8 +11,6 @@ _ITEM = r"(?:`[^`\n]*`|\"[^\"\n]*\"|\{[^\s]*\}|[^,;\n])+"
 _BACKTICKED = r"`([^`\n]+)`"
 _QUOTES = "\"“”'"
 _IS_CODE = r"[/=({]| -"
-#: The cue for every text in a script without spaces, whose words cannot be told apart.
-_UNSPACED = "unspaced"
 #: In words. A longer Apply when, or a longer item, describes a situation and does not name it.
 _LONGEST_LIST, _LONGEST_ITEM, _LONGEST_WITH_A_PATH = 14, 6, 3
 
@@ -130,25 +128,6 @@ def paths(when: str) -> list[str]:
             ends = dict.fromkeys([said[0], said[-1]])
             found += [cited.path for cited in citations(" ".join(ends)) if cited.path]
     return found
-
-
-def cues(entry: Entry) -> set[str]:
-    """Choose bare words of which a text must have one, if it has a command, name or error."""
-    found = set()
-    for command in commands(entry.apply_when):
-        before_options = words.bare(re.split(r" [-<$…]| \.\.\.", command)[0])
-        if before_options:
-            found.update([before_options[-1], max(words.bare(command), key=len)])
-    for text in (*names(entry.apply_when), *errors(entry)):
-        found.add(max(words.bare(text), key=len, default=""))
-    return {cue(word) for word in found if word}
-
-
-def cue(word: str) -> str:
-    """Make a cue of a bare word. Without its version, `python3` is a cue for `python`."""
-    if words.is_unspaced(word):
-        return _UNSPACED
-    return word.rstrip("0123456789") or word
 
 
 def _name_alone(text: str, *, may_be_a_word: bool) -> str:

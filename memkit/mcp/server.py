@@ -240,5 +240,5 @@ def _instructions(project: Project, folder: str) -> str:
     reader = Reader(project)
     opening = f"{_INSTRUCTIONS} Their ids and titles follow; the `show` tool opens one."
     room = reader.settings.greeting_chars - titles.size(opening)
-    listing = titles.at_the_start(reader, folder or ".", room)
+    listing = titles.at_the_start(reader, reader.search(), folder or ".", room)
     return f"{opening}\n{listing.text}" if listing.listed else _INSTRUCTIONS

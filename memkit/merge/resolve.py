@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
 from memkit.base.errors import Refused, Unreadable
+from memkit.base.layout import Store
 from memkit.base.text import (
     decode_stored,
     in_style_of,
@@ -21,7 +22,7 @@ from memkit.merge.driver import Disagreement, is_task, marked_in
 from memkit.note.replacing import follow_new_ids
 from memkit.store import faults, rescue
 from memkit.store.project import Project
-from memkit.store.stores import Store, holding, is_memory_file
+from memkit.store.stores import holding, is_memory_file
 from memkit.store.transaction import Draft, transact
 from memkit.tasks import task
 from memkit.threeway import conflicts

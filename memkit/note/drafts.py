@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from memkit.base import tracking
 from memkit.base.checkout import DRAFTS
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import digest, quoted
 from memkit.guard.screen import Screened
 from memkit.ledger import edit, identity
@@ -19,7 +20,6 @@ from memkit.note.writer import EntryUpdate, Full, Noted, Writer, proves_more
 from memkit.store import inbox, lookup, rescue
 from memkit.store.inbox import Waiting
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.transaction import Draft, transact
 from memkit.threeway.conflicts import Disputed
 

@@ -1,6 +1,7 @@
 """Storing a whole entry that someone has edited as text."""
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import BOM, newline_of, with_newlines
 from memkit.ledger import edit
 from memkit.ledger.entry import RESERVED, VERIFIED, Entry
@@ -10,7 +11,6 @@ from memkit.note import submission
 from memkit.note.writer import Noted, Writer
 from memkit.store import faults
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.transaction import Draft, transact
 from memkit.threeway import fields
 from memkit.threeway.conflicts import Disputed

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from memkit.base import tracking
 from memkit.base.errors import GitFailed, Refused
+from memkit.base.layout import KINDS, Store
 from memkit.guard.screen import Screened
 from memkit.ledger import edit, identity
 from memkit.ledger.citations import Citation, citations, repointed
-from memkit.ledger.entry import APPLY_WHEN, KINDS, PATHS, SOURCE, Entry, EntryJson, as_glob_list
+from memkit.ledger.entry import APPLY_WHEN, PATHS, SOURCE, Entry, EntryJson, as_glob_list
 from memkit.note import request, submission
 from memkit.note.writer import Writer
 from memkit.store import cited_paths, faults, lookup, provenance, stores
 from memkit.store.lookup import find_to_change
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.successors import Successors
 from memkit.store.transaction import Draft, transact
 

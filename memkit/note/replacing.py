@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import listed, shortened
 from memkit.guard.screen import Screened
 from memkit.history.arrival import former_ids
@@ -17,7 +18,6 @@ from memkit.store.copies import Copies
 from memkit.store.lookup import Lookup, Replaced, find_stored
 from memkit.store.project import Contents, Project
 from memkit.store.rescue import Rescuer
-from memkit.store.stores import Store
 from memkit.store.successors import Successors
 from memkit.store.transaction import Draft
 

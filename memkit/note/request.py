@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memkit.base import hook_scripts, tracking
 from memkit.base.errors import GitFailed, Refused
-from memkit.base.layout import home_of
+from memkit.base.layout import ROOT, Store, home_of
 from memkit.base.processes import check_failure
 from memkit.base.text import quoted
 from memkit.guard.screen import Screened, in_name, refuse_errors
@@ -22,7 +22,6 @@ from memkit.store import breadth, cited_paths, inbox, lookup, stores
 from memkit.store.cited_paths import absent
 from memkit.store.lookup import Lookup, find_to_change
 from memkit.store.project import Project
-from memkit.store.stores import ROOT, Store
 from memkit.store.transaction import Draft, transact
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.settings import Settings
 from memkit.base.text import listed
 from memkit.guard.screen import Screened
@@ -17,7 +18,6 @@ from memkit.search.similar import same_lesson
 from memkit.store import faults, provenance
 from memkit.store.lookup import Lookup
 from memkit.store.project import Contents
-from memkit.store.stores import Store
 from memkit.store.successors import Successors
 from memkit.store.transaction import Draft
 

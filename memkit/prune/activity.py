@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from memkit.base.errors import GitFailed
 from memkit.base.git import CodeCommit
+from memkit.base.layout import Store
 from memkit.history.arrival import Arrival, history
 from memkit.ledger import triggers
 from memkit.ledger.citations import PathIndex
@@ -22,7 +23,6 @@ from memkit.search.vocabulary import STOP_WORDS
 from memkit.search.words import keywords
 from memkit.store import cited_paths, usage
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 RECENT_DAYS = 90
 _PATHS_READ_AS_WORDS = 50

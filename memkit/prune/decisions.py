@@ -9,6 +9,7 @@ from typing import NamedTuple, TypedDict, TypeVar
 
 from memkit.base import tracking
 from memkit.base.errors import Refused
+from memkit.base.layout import ROOT, Store
 from memkit.base.text import decode_loosely, decode_stored, listed
 from memkit.guard.screen import shown_name
 from memkit.importers import outdated
@@ -30,7 +31,7 @@ from memkit.store import faults, provenance, rescue
 from memkit.store.lookup import Lookup, only_one
 from memkit.store.project import Project
 from memkit.store.rescue import Rescuer
-from memkit.store.stores import ROOT, Store, is_memory_file
+from memkit.store.stores import is_memory_file
 from memkit.store.successors import Successors
 from memkit.store.transaction import Draft, transact
 from memkit.threeway.documents import merge_entries

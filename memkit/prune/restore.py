@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memkit.base import files, tracking
 from memkit.base.checkout import SKILLS
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import normalised, quoted
 from memkit.guard.screen import Screened, shown_name
 from memkit.history import removals
@@ -20,7 +21,6 @@ from memkit.note.writer import Writer
 from memkit.store import lookup, provenance, rescue
 from memkit.store.project import Project
 from memkit.store.provenance import skill_file
-from memkit.store.stores import Store
 from memkit.store.successors import Successors
 from memkit.store.transaction import Draft, transact
 from memkit.threeway.documents import merge_entries

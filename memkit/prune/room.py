@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple, NotRequired, TypedDict
 
 from memkit.base.errors import Refused
-from memkit.base.layout import store_name
+from memkit.base.layout import Store, store_name
 from memkit.base.settings import Settings
 from memkit.base.text import lines, one_line
 from memkit.guard.screen import Screen, redacted, safe_message
@@ -17,7 +17,6 @@ from memkit.note.writer import Full, refuse_same_title, refuse_similar
 from memkit.store import cited_paths, faults, inbox, stores
 from memkit.store.inbox import Waiting
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.transaction import Draft
 
 _ROOM_FOR_AN_ENTRY = 5

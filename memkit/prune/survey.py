@@ -8,6 +8,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from memkit.base import tracking
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import count, lines, listed, shortened
 from memkit.drift import code, sources
 from memkit.guard.screen import redacted
@@ -31,7 +32,6 @@ from memkit.prune.room import DraftJson, Room, WaitingDraft
 from memkit.store import inbox
 from memkit.store.cited_paths import relative_to
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.successors import Successors, in_words
 
 #: These call for mending an entry, which makes no room.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
-from memkit.base.text import listed, printable, shortened
+from memkit.base.text import count, listed, printable, shortened
 from memkit.drift import remembered
 from memkit.drift.remembered import Patience
 from memkit.guard.screen import Screened
@@ -103,6 +103,13 @@ class Recalled(NamedTuple):
 
     def as_text(self) -> str:
         return "\n\n".join([DATA_LABEL, *(hit.as_text() for hit in self.hits)]) + "\n"
+
+    def remark(self, limit: int) -> str:
+        """Say that matches were left out, or that there were none. Otherwise return ""."""
+        if self.omitted:
+            option = "--limit" if len(self.hits) == limit else "--budget"
+            return f"{count(self.omitted, 'match', 'matches')} left out; raise {option}"
+        return "" if self.hits or self.skills else "no match"
 
     def as_json(self) -> RecalledJson:
         return {

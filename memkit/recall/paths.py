@@ -1,15 +1,15 @@
 """Ranking entries for some files: by what each cites, and by how near its store is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from memkit.base.layout import ROOT, Store
 from memkit.ledger.citations import Citation, covers
 from memkit.ledger.entry import Entry
 from memkit.search.rank import Match
 from memkit.store import cited_paths, stores
+from memkit.store.catalog import Catalog
 from memkit.store.cited_paths import PathMeaning
-from memkit.store.index import Catalog
 from memkit.store.project import Project
-from memkit.store.stores import Store
 
 #: The points for citing the very file, a glob that matches it, or a folder around it.
 _FILE, _GLOB, _FOLDER = 3.0, 2.0, 1.0
@@ -28,20 +28,35 @@ def covered(project: Project, entry: Entry, names: Sequence[str]) -> list[str]:
     return [name for name, score in _scores(project, entry, names).items() if score]
 
 
-def ordered(
-    project: Project, catalog: Catalog, found: Sequence[Match], places: Sequence[str]
-) -> list[Match]:
-    """Sort matches so that, of two good ones, that in the nearer store comes first.
+def store_weights(project: Project, catalog: Catalog, places: Sequence[str]) -> dict[Store, float]:
+    """Say what is left of a score in each store that is not the nearest.
 
     `places` are the files that were asked about, or the current folder. Nothing is hidden.
     """
-    store_of = {match.at: catalog.store(match.at) for match in found}
-    weights = dict.fromkeys(store_of.values(), 1.0)
-    if len(weights) > 1:
+    weights = {}
+    if all(places):  # From the root, every store is as near as any other.
         above = {place: stores.above(project, place) for place in places}
-        for store in weights:
+        for store in {Store.of(file.name) for file in catalog.files}:
             weights[store] = max(_weight(store, place, above[place]) for place in places)
-    weighed = [match._replace(score=match.score * weights[store_of[match.at]]) for match in found]
+    return weights
+
+
+def nearest(catalog: Catalog, weights: Mapping[Store, float]) -> set[int]:
+    """Find the entries that their store will raise above those that are off to the side."""
+    near = {store for store, weight in weights.items() if weight > _ASIDE}
+    return catalog.of_stores(near) if len(near) < len(weights) else set()
+
+
+def ordered(
+    catalog: Catalog, found: Sequence[Match], weights: Mapping[Store, float]
+) -> list[Match]:
+    """Sort matches so that, of two good ones, that in the nearer store comes first."""
+    store_of = {match.at: catalog.store(match.at) for match in found}
+    if len(set(store_of.values())) < 2:
+        weights = {}
+    weighed = [
+        match._replace(score=match.score * weights.get(store_of[match.at], 1)) for match in found
+    ]
     return sorted(weighed, key=lambda match: (-match.score, store_of[match.at].read_only))
 
 
@@ -91,7 +106,7 @@ def _points(cited: Citation, meaning: PathMeaning, name: str) -> float:
 
 def _weight(store: Store, place: str, above: list[Store]) -> float:
     if store.read_only:  # It speaks for the whole repository, as the root's does.
-        store = stores.ROOT
-    if store == above[0] or not place or f"{store.package}/".startswith(f"{place}/"):
+        store = ROOT
+    if store == above[0] or f"{store.package}/".startswith(f"{place}/"):
         return 1
     return _FURTHER_UP if store in above else _ASIDE

@@ -3,21 +3,23 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from memkit.base import checkout
+from memkit.base.checkout import SETTINGS
 from memkit.base.errors import Refused
 from memkit.base.layout import home_of
-from memkit.base.text import tokens
+from memkit.base.local import Cache
+from memkit.base.text import checksum, tokens
 from memkit.ledger.entry import fold
 from memkit.recall import paths
 from memkit.recall.hits import Hit, Recalled, hits_of
-from memkit.search.rank import Match, search
-from memkit.store import lookup, usage
-from memkit.store.index import Catalog
+from memkit.search.rank import Match, Shortlist, search
+from memkit.store import lookup, stores, usage
 from memkit.store.project import Project
-from memkit.store.reader import Matches, Reader
+from memkit.store.reader import Matches, Reader, StoreSearch
 
 Progress = Callable[[list[str]], Iterable[str]]
 _MOST_PLACES = 10
@@ -56,7 +58,11 @@ def recall(
     progress: Progress = iter,
 ) -> Recalled:
     """Answer a question. Its budget applies to the result as `render` gives it."""
-    reader = Reader(project, lookup.stores_to_read(project, question.folder, question.store))
+    # In a large repository, a walk in search of untracked stores would be most of the time.
+    is_large = stores.is_large(project)
+    every_store = stores.known(project, [question.folder]) if is_large else project.stores()
+    chosen = lookup.stores_to_read(project, question.folder, question.store)
+    reader = Reader(project, chosen or every_store, every_store)
     found = _select(reader, matches(reader, question, progress), question, render)
     usage.record(project, (hit.entry.id for hit in found.hits))
     return found
@@ -70,17 +76,22 @@ def matches(reader: Reader, question: Question, progress: Progress = iter) -> Ma
     catalog = searched.catalog
     if not len(catalog):
         return Matches(searched, [])
+    closeness = {}
+    for at in catalog.every() if names else ():
+        points = paths.closeness(project, searched.entry(at), names)
+        if points:
+            closeness[at] = points
+    weights = paths.store_weights(project, catalog, names[:_MOST_PLACES] or [question.folder])
+    shortlist = Shortlist(question.limit, {*closeness, *paths.nearest(catalog, weights)})
     found = {}
-    for match in _by_query(reader, catalog, question, progress):
+    for match in _by_query(reader, searched, question, shortlist, progress):
         if match.confidence >= 1 or not question.strict:
             found[match.at] = match
-    for at in range(len(catalog)) if names else ():
-        points = paths.closeness(project, catalog.entry(at), names)
-        if points:
-            match = found.get(at, Match(at, score=0, confidence=1))
-            found[at] = match._replace(score=match.score + points)
-    places = names[:_MOST_PLACES] or [question.folder]
-    return Matches(searched, paths.ordered(project, catalog, list(found.values()), places))
+    for at, points in closeness.items():
+        match = found.get(at, Match(at, score=0, confidence=1))
+        found[at] = match._replace(score=match.score + points)
+    unranked = 0 if question.strict else len(shortlist.passed_over - found.keys())
+    return Matches(searched, paths.ordered(catalog, list(found.values()), weights), unranked)
 
 
 def _select(
@@ -109,15 +120,19 @@ def within_budget(
 
 
 def _by_query(
-    reader: Reader, catalog: Catalog, question: Question, progress: Progress
+    reader: Reader,
+    searched: StoreSearch,
+    question: Question,
+    shortlist: Shortlist,
+    progress: Progress,
 ) -> list[Match]:
     if not question.query.strip():
         return []
-    lexical = search(catalog.corpus, question.query)
-    if not (reader.settings.semantic if question.semantic is None else question.semantic):
+    lexical = search(searched.catalog.corpus, question.query, shortlist)
+    if not (_is_semantic(reader) if question.semantic is None else question.semantic):
         return lexical
     try:
-        return _fused(reader, catalog, question.query, lexical, progress)
+        return _fused(reader, searched, question.query, lexical, progress)
     except Refused as error:
         if question.semantic:
             raise
@@ -126,8 +141,21 @@ def _by_query(
         return lexical
 
 
+def _is_semantic(reader: Reader) -> bool:
+    """Read the setting. Parsing is a twentieth of a search, so a plain "no" is remembered."""
+    project = reader.project
+    with suppress(Refused):  # The reader warns of it.
+        data = project.read(SETTINGS)
+        cache = Cache(project, "settings", version=checksum(data or b""))
+        if data is None or cache.get("semantic") == b"no":
+            return False
+        if not project.settings.semantic:
+            cache.put("semantic", b"no")
+    return reader.settings.semantic
+
+
 def _fused(
-    reader: Reader, catalog: Catalog, query: str, lexical: list[Match], progress: Progress
+    reader: Reader, searched: StoreSearch, query: str, lexical: list[Match], progress: Progress
 ) -> list[Match]:
     try:
         from memkit.search import semantic  # noqa: PLC0415 - It needs an extra.
@@ -135,10 +163,14 @@ def _fused(
         from memkit.base import installation  # noqa: PLC0415 - It loads the installer's records.
 
         raise Refused(f"semantic recall {installation.needed('semantic')}") from error
-    entries = map(catalog.entry, range(len(catalog)))
+    places = searched.catalog.every()
+    entries = map(searched.entry, places)
     texts = [f"{entry.title}. {entry.why}. {entry.apply_when}" for entry in entries]
     model = reader.settings.semantic_model
-    return semantic.fused(reader.project, model, texts, query, lexical, progress)
+    positions = {at: position for position, at in enumerate(places)}
+    by_position = [match._replace(at=positions[match.at]) for match in lexical]
+    fused = semantic.fused(reader.project, model, texts, query, by_position, progress)
+    return [match._replace(at=places[match.at]) for match in fused]
 
 
 def paths_of(project: Project, question: Question) -> list[str]:

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import TypedDict
 
 from memkit.base.errors import Refused
-from memkit.base.layout import store_name
+from memkit.base.layout import Store, store_name
 from memkit.base.text import one_line, quoted
 from memkit.guard.screen import Screened, redacted, shown_name
 from memkit.hints import muting
@@ -18,7 +18,6 @@ from memkit.prune.activity import Activity
 from memkit.prune.room import DraftJson, drafts
 from memkit.store.project import Project
 from memkit.store.reader import Reader
-from memkit.store.stores import Store
 from memkit.store.usage import Showing
 from memkit.validate import gates
 

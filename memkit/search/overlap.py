@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from memkit.search import words
-from memkit.search.corpus import Corpus
+from memkit.search.corpus import FEW_TEXTS, Corpus, best
 from memkit.search.spelling import RELATED, Speller
 
 #: Each further shared term counts for this much of the one before, so many weak ones are no match.
@@ -54,12 +54,14 @@ class Sample:
     def likeliest(self, most: int) -> list[int]:
         """List the texts that are worth a closer look."""
         corpus = self._corpus
+        worths = {term: corpus.rarity(term) ** 2 for term in sorted({*self.stems, *self.wholes})}
+        if len(corpus) > FEW_TEXTS:
+            return best(corpus.rough_scores(worths), most)
         points: dict[int, float] = defaultdict(float)
-        for term in sorted({*self.stems, *self.wholes}):
-            worth = corpus.rarity(term) ** 2
+        for term, worth in worths.items():
             for at in corpus.occurrences(term):
                 points[at] += worth * corpus.strength(term, at)
-        return sorted(points, key=lambda at: -points[at])[:most]
+        return best(points, most)
 
     def shared_with(self, at: int) -> Shared:
         """Measure what the sample has in common with one text."""

@@ -6,11 +6,12 @@ terms. Each text gets a tally of those that it has, and the tally becomes a `Mat
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
 
 from memkit.search import words
-from memkit.search.corpus import Corpus
+from memkit.search.corpus import FEW_TEXTS, Corpus, best
 from memkit.search.spelling import RELATED, Speller
 from memkit.search.words import is_everyday
 
@@ -25,6 +26,8 @@ _AS_A_PHRASE = 0.45
 _BAR = 1.65
 #: A match this far below the best one is noise.
 _FLOOR = 0.25
+#: Of a large corpus, at least so many texts are read for each passage.
+_SHORTLISTED = 100
 #: How much of a query a text can cover.
 _ALL, _NEARLY_ALL, _MOST = 0.95, 0.75, 0.6
 
@@ -76,12 +79,39 @@ class _Tally:
         self.is_telling = False
 
 
-def search(corpus: Corpus, query: str) -> list[Match]:
+class Shortlist:
+    """Chooses the texts that are read and ranked. Of a small corpus, that is all of them."""
+
+    def __init__(self, wanted: int = 0, favoured: Collection[int] = ()) -> None:
+        """The caller wants so many matches, and may raise the scores of the `favoured`."""
+        self._size = max(_SHORTLISTED, 3 * wanted)
+        self._favoured = favoured
+        #: The texts that seem to match, and were not chosen.
+        self.passed_over: set[int] = set()
+
+    def choose(self, corpus: Corpus, query_terms: list[_QueryTerm]) -> set[int] | None:
+        if len(corpus) <= FEW_TEXTS:
+            return None
+        worths: dict[str, float] = {}
+        for query_term in query_terms:
+            for term in query_term.meanings:
+                worths[term] = max(worths.get(term, 0), _worth(corpus, query_term, term))
+        scores = corpus.rough_scores(worths)
+        if len(scores) <= self._size:
+            return None
+        favoured = {at: scores[at] for at in self._favoured if at in scores}
+        floor = _FLOOR * max(scores.values())
+        chosen = {*best(scores, self._size), *best(favoured, self._size)}
+        self.passed_over |= {at for at, score in scores.items() if score >= floor} - chosen
+        return chosen
+
+
+def search(corpus: Corpus, query: str, shortlist: Shortlist | None = None) -> list[Match]:
     """Return the texts that match, best first."""
     speller = Speller(corpus)
     matches = []
     for alternative in _alternatives(query):
-        matches += _match_alternative(speller, alternative)
+        matches += _match_alternative(speller, alternative, shortlist or Shortlist())
     return sorted(_one_per_text(matches), key=lambda match: (-match.score, match.at))
 
 
@@ -116,7 +146,7 @@ def _alternatives(query: str) -> list[str]:
     return [choice for choice in query.split("|") if choice.strip()]
 
 
-def _match_alternative(speller: Speller, query: str) -> list[Match]:
+def _match_alternative(speller: Speller, query: str, shortlist: Shortlist) -> list[Match]:
     corpus = speller.corpus
     query_passages = passages(query)
     # The more entries and passages there are, the likelier a match by chance.
@@ -125,7 +155,9 @@ def _match_alternative(speller: Speller, query: str) -> list[Match]:
     matches = []
     for passage in query_passages:
         query_terms = _query_terms(speller, passage)
-        matches += _match_passage(corpus, query_terms, bar, is_whole_query=len(query_passages) == 1)
+        tallies = _tally(corpus, query_terms, shortlist.choose(corpus, query_terms))
+        is_whole_query = len(query_passages) == 1
+        matches += _match_passage(corpus, query_terms, tallies, bar, is_whole_query=is_whole_query)
     matches = _one_per_text(matches)
     floor = _FLOOR * max((match.score for match in matches), default=0)
     return [match for match in matches if match.score >= floor]
@@ -173,13 +205,17 @@ def _query_terms(speller: Speller, passage: str) -> list[_QueryTerm]:
 
 
 def _match_passage(
-    corpus: Corpus, query_terms: list[_QueryTerm], bar: float, *, is_whole_query: bool
+    corpus: Corpus,
+    query_terms: list[_QueryTerm],
+    tallies: dict[int, _Tally],
+    bar: float,
+    *,
+    is_whole_query: bool,
 ) -> list[Match]:
     wanted = 0.0
     for query_term in query_terms:
         if not query_term.is_bonus:
             wanted += corpus.rarity(query_term.best_guess) * query_term.weight
-    tallies = _tally(corpus, query_terms)
     # Synonyms are for when the words that were asked for do not settle it.
     is_settled = any(tally.covered >= _ALL * wanted for tally in tallies.values())
     matches = []
@@ -197,11 +233,13 @@ def _match_passage(
     return matches
 
 
-def _tally(corpus: Corpus, query_terms: list[_QueryTerm]) -> dict[int, _Tally]:
-    """Add up what each text has of the query terms."""
+def _tally(
+    corpus: Corpus, query_terms: list[_QueryTerm], among: set[int] | None
+) -> dict[int, _Tally]:
+    """Add up what each text has of the query terms. None stands for all the texts."""
     tallies: dict[int, _Tally] = defaultdict(_Tally)
     for query_term in query_terms:
-        for at, (score, worth, term) in _best_match_per_text(corpus, query_term).items():
+        for at, (score, worth, term) in _best_match_per_text(corpus, query_term, among).items():
             stems = term.split()
             tally = tallies[at]
             tally.score += score
@@ -218,17 +256,24 @@ def _tally(corpus: Corpus, query_terms: list[_QueryTerm]) -> dict[int, _Tally]:
     return tallies
 
 
-def _best_match_per_text(corpus: Corpus, query_term: _QueryTerm) -> dict[int, _TermMatch]:
-    # A rare relative is worth no more than the word that was asked for.
-    ceiling = corpus.rarity(query_term.best_guess)
-    best: dict[int, _TermMatch] = {}
-    for term, likeness in query_term.meanings.items():
-        worth = min(corpus.rarity(term), ceiling) * likeness * query_term.weight
-        for at in corpus.occurrences(term):
+def _best_match_per_text(
+    corpus: Corpus, query_term: _QueryTerm, among: set[int] | None
+) -> dict[int, _TermMatch]:
+    found: dict[int, _TermMatch] = {}
+    for term in query_term.meanings:
+        worth = _worth(corpus, query_term, term)
+        holders = corpus.occurrences(term).keys()
+        for at in holders if among is None else holders & among:
             match = _TermMatch(worth * corpus.strength(term, at), worth, term)
-            if at not in best or match > best[at]:
-                best[at] = match
-    return best
+            if at not in found or match > found[at]:
+                found[at] = match
+    return found
+
+
+def _worth(corpus: Corpus, query_term: _QueryTerm, term: str) -> float:
+    """Score one mention of a meaning. A rare relative is worth no more than the word asked for."""
+    rarity = min(corpus.rarity(term), corpus.rarity(query_term.best_guess))
+    return rarity * query_term.meanings[term] * query_term.weight
 
 
 def _confidence(tally: _Tally, wanted: float, bar: float, *, is_whole_query: bool) -> float:

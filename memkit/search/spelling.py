@@ -1,7 +1,7 @@
 """Finds the terms in a corpus that a word of a query could mean: respellings and synonyms."""
 
 from collections import defaultdict
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 from memkit.search import words
@@ -76,37 +76,28 @@ class Speller:
         """List the spellings that have much the same length and letters as a word."""
         letters = set(word)
         candidates = []
-        for other in self._spellings_by_initial.get(word[0], ()):
+        for other in self.corpus.spellings_from(word[0]):
             if abs(len(other) - len(word)) <= 3 and len(letters ^ set(other)) <= 3:
                 candidates.append(other)
         # A first letter is seldom wrong, and in a short word a wrong one makes another word.
-        other_starts = [word[1] + word[0] + word[2:]]
+        candidates.append(word[1] + word[0] + word[2:])
         if len(word) > 6:
-            other_starts.append(word[1:])
-            for initial in self._spellings_by_initial:
-                other_starts += [initial + word, initial + word[1:]]
-        candidates += self._spellings.intersection(other_starts)
-        return candidates
+            candidates.append(word[1:])
+            for initial in _alphabet_of(word[1]):
+                candidates += [initial + word, initial + word[1:]]
+        return self.corpus.spelled(set(candidates))
 
     def _splits(self, word: str) -> list[str]:
         """List the pairs of words that a word joins, such as `hot plug` for `hotplug`."""
-        pairs = []
-        for at in range(2, len(word) - 1):
-            first, second = word[:at], word[at:]
-            if first in self._spellings and second in self._spellings:
-                pairs.append(" ".join(words.stems([first, second])))
-        return pairs
+        halves = [[word[:at], word[at:]] for at in range(2, len(word) - 1)]
+        spelled = set(self.corpus.spelled({half for pair in halves for half in pair}))
+        return [" ".join(words.stems(pair)) for pair in halves if spelled.issuperset(pair)]
 
-    @cached_property
-    def _spellings(self) -> set[str]:
-        return set(self.corpus.spelled.split())
 
-    @cached_property
-    def _spellings_by_initial(self) -> dict[str, list[str]]:
-        by_initial = defaultdict(list)
-        for spelling in self._spellings:
-            by_initial[spelling[0]].append(spelling)
-        return by_initial
+def _alphabet_of(letter: str) -> list[str]:
+    """List the small letters of a letter's script, which Unicode keeps in one block."""
+    start = ord(letter) // 128 * 128
+    return [other for other in map(chr, range(start, start + 128)) if other.islower()]
 
 
 def _is_one_slip(word: str, other: str) -> bool:

@@ -5,12 +5,12 @@ such as `flush_write_queue`, which split into *parts*. A chunk of several parts 
 also counts as a *whole*, `flushwritequeue`. The stems of the parts and wholes are the *terms*.
 """
 
+import os
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
-from pathlib import Path
 
 import Stemmer
 
@@ -21,6 +21,8 @@ STEMMER_VERSION = Stemmer.version()
 RARE = 0.002
 _EVERYDAY = 0.1
 
+#: The cue for every text in a script without spaces, whose words cannot be told apart.
+_UNSPACED_CUE = "unspaced"
 BARE_WORD = r"[^\W_]+"
 #: A word, or an identifier, flag or path with its punctuation.
 _CHUNK = re.compile(r"(?:--)?\w(?:[\w.:/@-]*\w)?(?:\+\+|#(?!\w))?")
@@ -116,6 +118,19 @@ def plain(text: str) -> str:
 def bare(text: str) -> list[str]:
     """List every word as it stands, in lower case, for comparing two texts word for word."""
     return re.findall(BARE_WORD, text.lower())
+
+
+def cue(word: str) -> str:
+    """Make a cue of a bare word. Without its version, `python3` is a cue for `python`."""
+    if is_unspaced(word):
+        return _UNSPACED_CUE
+    return word.rstrip("0123456789") or word
+
+
+def two_cues(text: str) -> tuple[str, str]:
+    """Choose cues that any text has which holds this one: those of its two longest words."""
+    longest = [cue(word) for word in sorted(bare(text), key=len, reverse=True)[:2]] or [""]
+    return longest[0], longest[-1]
 
 
 def spellings(tokens: Collection[str]) -> set[str]:
@@ -215,7 +230,9 @@ def _everyday_stems() -> frozenset[str]:
 @cache
 def _measured_shares() -> dict[str, float]:
     """Read the table in which each row, after a heading, is a share and the stems that have it."""
-    rows = Path(__file__).with_name("word_shares.txt").read_text(encoding="utf-8").splitlines()
+    path = os.path.join(os.path.dirname(__file__), "word_shares.txt")
+    with open(path, encoding="utf-8") as table:
+        rows = table.read().splitlines()
     shares = {}
     for row in rows[1:]:
         share, *row_stems = row.split()

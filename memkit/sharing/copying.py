@@ -6,12 +6,13 @@ from typing import NamedTuple, TypedDict
 from memkit.base.checkout import SETTINGS
 from memkit.base.errors import GitFailed, Refused
 from memkit.base.git import Git
+from memkit.base.layout import KINDS
 from memkit.base.settings import Pin, Settings
 from memkit.base.text import decode_loosely, in_style_of, is_text, one_line, printable
 from memkit.guard import addresses
 from memkit.guard.screen import STRICT, Screen
 from memkit.ledger import edit, identity, pairing
-from memkit.ledger.entry import KINDS, Entry
+from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.note.replacing import follow_new_ids
 from memkit.sharing import pinning

@@ -6,19 +6,20 @@ from typing import NamedTuple
 from memkit.base import files, layout, remote
 from memkit.base.errors import GitFailed, Refused, Unreadable
 from memkit.base.git import Stored
+from memkit.base.layout import KINDS, Store
 from memkit.base.remote import Progress
 from memkit.base.settings import Pin
 from memkit.base.text import decode_loosely, decode_stored, listed, normalised
 from memkit.guard.findings import Finding
 from memkit.guard.screen import Screen, how_to_allow, redacted
 from memkit.ledger import edit
-from memkit.ledger.entry import KINDS, Document, Entry
+from memkit.ledger.entry import Document, Entry
 from memkit.ledger.parse import parse
 from memkit.ledger.succession import Succession
 from memkit.store import faults
 from memkit.store.copies import Copy, store_named
 from memkit.store.project import Project
-from memkit.store.stores import Store, is_memory_file
+from memkit.store.stores import is_memory_file
 
 FETCH_SECONDS = 120
 

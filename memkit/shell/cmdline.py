@@ -30,6 +30,8 @@ _WRITES = (
 
 def files_written(code: str) -> list[str]:
     """Name the files that it writes or deletes by a quoted name, or a variable that holds one."""
+    if not code:  # Most commands have none, and the patterns take long to compile.
+        return []
     variables: dict[str, list[str]] = {}
     for name, value in re.findall(rf"\b(\w+) *= *({_QUOTED})", code):
         variables.setdefault(name, []).append(value)
@@ -44,7 +46,8 @@ def files_written(code: str) -> list[str]:
 
 def may_write(code: str) -> bool:
     """Tell whether it writes any file, even one whose name cannot be worked out."""
-    return bool(re.search(r"""write_text|write_bytes|[wW]riteFile|, *["'][wa]b?["']\)""", code))
+    signs = r"""write_text|write_bytes|[wW]riteFile|, *["'][wa]b?["']\)"""
+    return bool(code and re.search(signs, code))
 
 
 def quoted_names(code: str) -> list[str]:

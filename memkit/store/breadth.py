@@ -3,14 +3,14 @@
 import os
 import posixpath
 import re
-import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
+from typing import TYPE_CHECKING
 
+from memkit.base import local
 from memkit.base.errors import GitFailed
-from memkit.base.git import Git
-from memkit.base.local import Cache
+from memkit.base.layout import Store
 from memkit.base.text import digest
 from memkit.ledger import commands
 from memkit.ledger.citations import citations, covers
@@ -20,7 +20,10 @@ from memkit.ledger.triggers import triggers
 from memkit.search import words
 from memkit.search.words import is_everyday
 from memkit.store.project import Project
-from memkit.store.stores import Store, path_meant
+from memkit.store.stores import path_meant
+
+if TYPE_CHECKING:
+    from memkit.base.git import Git
 
 #: A folder or a glob is broad if it has more than this many files, and this share of them all.
 _SMALL_COUNT, _SMALL_SHARE = 10, 0.1
@@ -33,12 +36,18 @@ _SECONDS_FOR_AN_ENTRY = 0.5
 _ADVICE = "name a command, an error, a name in the code or a file; `memkit recall --as` tries it"
 
 
-def is_broad(project: Project, store: Store, pattern: str) -> bool:
-    """Tell whether a folder or a glob takes in too many of the files in the store's package."""
+def is_broad(project: Project, store: Store, pattern: str, *, may_walk: bool = True) -> bool:
+    """Tell whether a folder or a glob takes in too many of the files in the store's package.
+
+    Unless it `may_walk`, only the files that git tracks count.
+    """
     if not pattern.strip("*/."):
         return True
     try:
-        names = project.git.visible(store.package or ".") if project.in_git else []
+        git, folder = project.git, store.package or "."
+        names = []
+        if project.in_git:
+            names = git.visible(folder) if may_walk else git.tracked(f":(literal){folder}")
     except GitFailed:
         return True
     sample = names[:: len(names) // _SAMPLE + 1]
@@ -48,21 +57,15 @@ def is_broad(project: Project, store: Store, pattern: str) -> bool:
 
 def is_everywhere(project: Project, name: str) -> bool:
     """Tell whether so many of the files in git hold a name that meeting it says nothing."""
-    try:
-        index = (project.git_folder() / "index").stat()
-    except OSError:
-        return False
-    cache = Cache(project, "names", version=f"{index.st_mtime_ns} {index.st_size}")
-    answer = cache.get(digest(name))
-    if answer is not None:
-        return answer == b"yes"
-    git = Git(project, deadline=time.monotonic() + _SECONDS_FOR_A_NAME)
-    is_common = bool(common_names(git, [name]))
-    cache.put(digest(name), b"yes" if is_common else b"no")
-    return is_common
+
+    def ask() -> list[str]:
+        git = project.git.within(_SECONDS_FOR_A_NAME)
+        return ["yes"] if common_names(git, [name]) else []
+
+    return project.in_git and bool(local.of_gits_index(project, f"common {digest(name)}", ask))
 
 
-def common_names(git: Git, names: Collection[str], commit: str = "") -> set[str]:
+def common_names(git: "Git", names: Collection[str], commit: str = "") -> set[str]:
     """Find the names that stand all over a commit, or else the index."""
     try:
         holders = git.holding(names, commit)
@@ -71,7 +74,7 @@ def common_names(git: Git, names: Collection[str], commit: str = "") -> set[str]
         return set()
 
 
-def _are_many(git: Git, files: int) -> bool:
+def _are_many(git: "Git", files: int) -> bool:
     if not _SMALL_COUNT < files <= _MOST_FILES:
         return files > _MOST_FILES
     return files > _SMALL_SHARE * len(git.tracked())
@@ -93,7 +96,7 @@ def warnings(project: Project, items: Mapping[Entry, list[Reading]]) -> dict[Ent
     for item in chain.from_iterable(items.values()):
         if item.kind == "name":
             names.update(item.sought)
-    git = Git(project, deadline=time.monotonic() + _SECONDS_FOR_AN_ENTRY * len(items))
+    git = project.git.within(_SECONDS_FOR_AN_ENTRY * len(items))
     common = common_names(git, names) if project.in_git else set()
     found = {}
     for entry in items:
@@ -119,7 +122,7 @@ def _on_wide_paths(project: Project, entry: Entry) -> list[str]:
 
 
 def _on_an_item(
-    project: Project, git: Git, entry: Entry, item: Reading, common_names: set[str]
+    project: Project, git: "Git", entry: Entry, item: Reading, common_names: set[str]
 ) -> list[str]:
     found = []
     for text in item.sought:
@@ -140,7 +143,7 @@ def _on_an_item(
     return found
 
 
-def _names_many(project: Project, git: Git, entry: Entry, path: str) -> bool:
+def _names_many(project: Project, git: "Git", entry: Entry, path: str) -> bool:
     """Tell whether a path is only a file's name, and that of files all over the repository."""
     if not project.in_git or re.search(r"[/*]", path):
         return False

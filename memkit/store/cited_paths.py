@@ -4,17 +4,20 @@ A path is read from the current folder when it is given, and stored relative to 
 also start at the root, or leave out its first folders.
 """
 
+import json
 import os
 import posixpath
 from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from memkit.base import local
 from memkit.base.errors import GitFailed, Refused
+from memkit.base.layout import Store
 from memkit.ledger.citations import Citation, PathIndex, citations, covers, repointed
 from memkit.ledger.entry import Entry
 from memkit.store.project import Project
-from memkit.store.stores import Store, path_meant, read_from
+from memkit.store.stores import path_meant, read_from
 
 
 class PathMeaning(NamedTuple):
@@ -98,14 +101,22 @@ def in_checkout(project: Project, store: Store, text: str) -> list[Citation]:
     return found
 
 
-def absent(project: Project, entries: Iterable[Entry]) -> dict[Entry, list[str]]:
-    """List the unmistakable paths in each entry's Source that fit nothing on disk."""
+def absent(
+    project: Project, entries: Iterable[Entry], *, may_walk: bool = True
+) -> dict[Entry, list[str]]:
+    """List the unmistakable paths in each entry's Source that fit nothing on disk.
+
+    Unless it `may_walk`, a path that leaves out its first folders is sought among tracked files.
+    """
     doubted = {entry: _not_in_place(project, entry) for entry in entries}
-    others = PathIndex(_ending_in(project, set[str]().union(*doubted.values())))
+    tails = set[str]().union(*doubted.values())
+    others = PathIndex(_ending_in(project, tails, may_walk=may_walk))
     found = {}
     for entry, names in doubted.items():
-        store = Store.of(entry.file)
-        found[entry] = [names[path] for path in names if not files_meant(others, store, path)]
+        paths = [path for path in names if not files_meant(others, Store.of(entry.file), path)]
+        if paths and not may_walk and _is_newer_than_gits_index(project, entry.file):
+            paths = [path for path in paths if "/" in path]  # git may have yet to see the file.
+        found[entry] = [names[path] for path in paths]
     return found
 
 
@@ -151,9 +162,9 @@ def glob_around(entry: Entry, names: Sequence[str]) -> str:
     return ""
 
 
-def applies_in(entry: Entry, folder: str) -> bool:
-    """Tell whether a folder lies at or under the fixed start of one of an entry's `Paths:`."""
-    for glob in globs_of(entry):
+def applies_in(globs: Iterable[str], folder: str) -> bool:
+    """Tell whether a folder lies at or under the fixed start of one of the `globs_of` an entry."""
+    for glob in globs:
         start = "/".join(takewhile(lambda piece: set(piece).isdisjoint("*?{"), glob.split("/")))
         if not start or covers(start, folder, from_root=True):
             return True
@@ -198,15 +209,39 @@ def _not_in_place(project: Project, entry: Entry) -> dict[str, str]:
     return found
 
 
-def _ending_in(project: Project, tails: Collection[str]) -> list[str]:
+def _ending_in(project: Project, tails: Collection[str], *, may_walk: bool) -> list[str]:
     """List the files on disk whose path, or whose folder's path, ends in one of `tails`."""
     if not tails or not project.in_git:
         return []
+    try:
+        names = project.git.ending_in(_patterns(tails)) if may_walk else _tracked(project, tails)
+    except GitFailed:
+        return []
+    return [name for name in names if project.has(name)]
+
+
+def _tracked(project: Project, tails: Collection[str]) -> list[str]:
+    """List the tracked files for these tails, and for all that were asked of this index before."""
+    cache = local.for_gits_index(project)
+    asked, names = json.loads(cache.get("endings") or b"[[], []]")
+    new = set(tails).difference(asked)
+    if new:
+        names += project.git.tracked(*(f"*/{pattern}" for pattern in _patterns(new)))
+        cache.put("endings", json.dumps([[*asked, *new], names]).encode())
+    return list(names)
+
+
+def _patterns(tails: Iterable[str]) -> list[str]:
     patterns = []
     for tail in tails:
         pattern = tail.replace("[", "[[]")  # As in `app/[id]/`.
         patterns += [pattern, f"{pattern}/*"]
+    return patterns
+
+
+def _is_newer_than_gits_index(project: Project, file: str) -> bool:
     try:
-        return [name for name in project.git.ending_in(patterns) if project.has(name)]
-    except GitFailed:
-        return []
+        index = os.path.join(project.git_folder(), "index")
+        return os.path.getmtime(project.os_path(file)) > os.path.getmtime(index)
+    except OSError:
+        return project.in_git

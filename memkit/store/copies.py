@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from memkit.base import settings
 from memkit.base.checkout import SETTINGS, SHARED
 from memkit.base.errors import Refused
+from memkit.base.layout import KINDS, Store
 from memkit.base.settings import Pin
 from memkit.base.text import digest, lines, normalised
 from memkit.ledger import identity
-from memkit.ledger.entry import KINDS, Entry
+from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.store.project import Contents, Project, load
-from memkit.store.stores import Store
 
 if TYPE_CHECKING:  # A reader has no need of the writer.
     from memkit.store.transaction import Draft

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from memkit.base import files, front_matter, tracking
 from memkit.base.checkout import DRAFTS, LOCAL, PROPOSALS
 from memkit.base.errors import Refused, Unreadable
+from memkit.base.layout import Store
 from memkit.base.text import decode_stored, digest, is_text, lines, quoted, with_newlines
 from memkit.guard.findings import Finding
 from memkit.guard.screen import Screen, shown_name
@@ -23,7 +24,7 @@ from memkit.ledger.pairing import lesson
 from memkit.ledger.parse import parse
 from memkit.store import rescue
 from memkit.store.project import Project
-from memkit.store.stores import Store, is_memory_file
+from memkit.store.stores import is_memory_file
 from memkit.store.transaction import Draft, transact
 
 _ID = r"[0-9a-f]{8}"

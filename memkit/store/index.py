@@ -1,265 +1,298 @@
-"""What a search needs to know of a memory file, kept under `local/` to spare it the reading.
+"""The one cache of what searches and hints need to know of every store: a SQLite file in `local/`.
 
-An index only says which entries to look at. What is shown is parsed from the markdown and
-screened, and no gate uses an index.
+It only says which entries to look at. What is shown is parsed from the markdown and screened, and
+no gate uses it. The file is never changed in place: a run that finds it out of date mends a copy
+in memory, uses that, and swaps it in if it can. So it needs no lock, and a read-only checkout
+gets the same answers.
 """
 
-import json
-from collections.abc import Callable, Container, Sequence
-from functools import cache, cached_property
-from itertools import accumulate, chain
-from typing import NamedTuple
+import os
+import sqlite3
+import time
+from array import array
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
 
-from memkit.base.local import Cache
-from memkit.base.text import checksum, digest
-from memkit.ledger import triggers
-from memkit.ledger.citations import citations, covers
-from memkit.ledger.entry import APPLY_WHEN, RESERVED, SOURCE, Document, Entry
-from memkit.ledger.parse import parse
-from memkit.ledger.triggers import is_prose
-from memkit.search import corpus, words
-from memkit.search.corpus import Corpus, Text
-from memkit.store import cited_paths, faults
-from memkit.store.project import Project
-from memkit.store.stores import Store
+from memkit import __version__
+from memkit.base import files, local
+from memkit.base.checkout import LOCAL, Checkout, stamp
+from memkit.base.errors import Refused, Unreadable
+from memkit.base.layout import Store
+from memkit.base.text import checksum
+from memkit.search.words import STEMMER_VERSION
 
-#: Raise the number with any change to what an index holds.
-_VERSION = f"index 7, stemmer {words.STEMMER_VERSION}"
-_LIMITED = "*"
+FILE = f"{LOCAL}/index.db"
+#: Raise the number with any change to what the index holds.
+_VERSION = f"{__version__}, index 9, stemmer {STEMMER_VERSION}"
+#: On some file systems, a file that is younger than this could change again and keep its times.
+_TICK_NS = 2_000_000_000
+#: SQLite limits the values of one statement.
+_MOST_VALUES = 500
+
+_SCHEMA = """
+CREATE TABLE about (version, saved);
+CREATE TABLE files (
+    number INTEGER PRIMARY KEY, name UNIQUE, stamp, checksum, is_whole, is_plain,
+    replaces, identities, entries, lengths, places
+);
+CREATE TABLE entries (number INTEGER PRIMARY KEY, file, digest, id, scope, date, globs);
+CREATE INDEX entries_by_id ON entries (id);
+CREATE TABLE texts (entry INTEGER PRIMARY KEY, row);
+CREATE TABLE keys (key, entry, detail, PRIMARY KEY (key, entry, detail)) WITHOUT ROWID;
+CREATE TABLE replaced (entry, by_file);
+CREATE VIRTUAL TABLE terms USING fts5 (
+    head, rest, content='', columnsize=0, tokenize="ascii tokenchars '+#|'"
+);
+CREATE VIRTUAL TABLE term_list USING fts5vocab (terms, row);
+CREATE VIRTUAL TABLE term_places USING fts5vocab (terms, instance);
+CREATE VIRTUAL TABLE spellings USING fts5 (
+    words, detail=none, columnsize=0, tokenize="ascii tokenchars '+#'"
+);
+CREATE VIRTUAL TABLE spelling_list USING fts5vocab (spellings, row);
+"""
+#: The starts of the keys that are no cue: a cited path, a glob of `Paths:`, and a replaced name.
+CITES, LIMITS, REPLACES = "@", "/", ">"
+#: What a cue stands for. Only a failure brings an entry for an error that it does not quote.
+COMMAND, NAME, ERROR, FAILURE = "command", "name", "error", "failure"
 
 
-class Index(NamedTuple):
-    """Each list has one item for each entry."""
-
-    #: Of the file's text.
+class IndexedFile(NamedTuple):
+    number: int
+    name: str
+    #: Its size, times and inode. Empty if those cannot be trusted, so that it has to be read.
+    stamp: str
     checksum: str
-    #: Whether the file has no fault and no entry in a comment, so each entry reads the same alone.
+    #: False if a hook ran out of time, and only its first entries are here.
+    is_whole: bool
+    #: Whether it has no fault and no entry in a comment, so each entry reads the same alone.
     is_plain: bool
-    #: The ids in the file's `Replaces:` lines.
-    replaced: str
-    checksums: list[str]
-    ids: list[str]
-    scopes: list[str]
-    #: The paths in Source and Apply when, one a line.
-    paths: list[str]
-    #: The words that `triggers.cues` chooses, and `_LIMITED` if it has a `Paths:` line.
-    cues: list[str]
-    lines: list[int]
-    #: Where each entry starts in the text, and last where the text ends.
-    bounds: list[int]
-    #: For the search, as `search/corpus.py` makes them: the file's words, and each entry's terms.
-    spellings: str
-    rows: list[str]
-
-    @classmethod
-    def load(cls, data: bytes) -> "Index":
-        """Read a line of JSON, and then the bulk as plain lines, which is several times quicker."""
-        header, spellings, *rows, _ = data.decode().split("\n")
-        return cls(**json.loads(header), spellings=spellings, rows=rows)
-
-    def dump(self) -> bytes:
-        header = self._asdict()
-        del header["spellings"], header["rows"]
-        return "\n".join([json.dumps(header), self.spellings, *self.rows, ""]).encode()
+    #: The names on its `Replaces:` lines and on its `Identity:` lines, with spaces between.
+    replaces: str
+    identities: str
+    #: Packed, with one item for each entry in order: its number, and the length of its row.
+    entries: bytes
+    lengths: bytes
 
 
-class MemoryFile:
-    """One file as it was read. It is parsed only as far as someone asks."""
-
-    def __init__(self, project: Project, name: str, text: str) -> None:
-        self.name = name
-        self.text = text
-        self.store = Store.of(name)
-        self._cache = Cache(project, "index", _VERSION)
-        self._is_known_to_be_plain = False
-
-    @cached_property
-    def document(self) -> Document:
-        return parse(self.text, self.name)
-
-    @cached_property
-    def index(self) -> Index:
-        index = self._stored_index()
-        if index is None or index.checksum != _mark_of(self.text):
-            index = _index(self.document, earlier=index)
-            self._cache.put(self.name, index.dump())
-        self._is_known_to_be_plain = index.is_plain
-        return index
-
-    @property
-    def may_have_faults(self) -> bool:
-        """Say no only if that is known already. The index is not worth loading for this alone."""
-        return bool(self.text) and not self._is_known_to_be_plain
-
-    def entry(self, number: int) -> Entry:
-        """Parse one entry on its own, where that gives the same result as parsing the file."""
-        index = self.index
-        alone = parse(self.text[index.bounds[number] : index.bounds[number + 1]], self.name).entries
-        if index.is_plain and len(alone) == 1:
-            return alone[0]._replace(line=index.lines[number])
-        return self.document.entries[number]
-
-    def _stored_index(self) -> Index | None:
-        try:
-            return Index.load(self._cache.get(self.name) or b"")
-        except (ValueError, TypeError):
-            return None
-
-
-class Cited(NamedTuple):
-    #: The number of the entry that cites it.
-    at: int
-    path: str
-    #: False for a folder or a glob that only takes the file in.
-    is_the_file: bool
-
-
-class Catalog:
-    """The entries of some memory files, numbered, for a ranking to choose among.
-
-    Throughout, `at` is an entry's number here. Replaced entries and other scopes have none.
-    """
+class Index:
+    """The index, brought up to date for some stores."""
 
     def __init__(
         self,
-        project: Project,
-        sources: Sequence[MemoryFile],
-        scopes: Container[str] | None,
-        is_replaced: Callable[[Entry], bool],
+        checkout: Checkout,
+        stores: Iterable[Store],
+        *,
+        drafted: Mapping[str, bytes | None] = {},
+        deadline: float | None = None,
     ) -> None:
-        self._project = project
-        sources = [source for source in sources if source.text]
-        # A replaced entry would take from the weight of its successor's words and paths.
-        doubted = set(" ".join(source.index.replaced for source in sources).split())
-        self._places: list[tuple[MemoryFile, int]] = []
+        """Past `deadline`, the later of `stores` are left for another run.
+
+        `drafted` has the contents that some files are to be taken as having.
+        """
+        self.checkout = checkout
+        self._names = dict.fromkeys(name for store in stores for name in store.files)
+        self._drafted = drafted
+        self._deadline = deadline
+        self._data: dict[str, bytes | None] = dict(drafted)
+        self._database = _opened(checkout)
+        #: Every file that it has, whether or not that is up to date.
+        self._stored: dict[str, IndexedFile] = {}
+        #: By name, the files of `stores` that exist and that it knows, as they are now.
+        self.files: dict[str, IndexedFile] = {}
+        #: The files of `stores` that it has had no time for, wholly or in part.
+        self.unfinished: list[str] = []
+        try:
+            self._refresh()
+        except sqlite3.DatabaseError:
+            self._start_again()
+
+    def __del__(self) -> None:
+        self._database.close()
+
+    def read(self, name: str) -> bytes | None:
+        """Read a file of the checkout, once."""
+        if name not in self._data:
+            self._data[name] = files.read(self.checkout, name)
+        return self._data[name]
+
+    def checksum_of(self, name: str) -> str:
+        try:
+            data = self.read(name) or b""
+        except Unreadable as error:
+            return error.cause
+        return f"{len(data)} {checksum(data)}"
+
+    def select(self, query: str, *values: object) -> list[Any]:
+        """Run a query. If the file proves damaged, the next run makes it anew."""
+        try:
+            return self._database.execute(query, storable(values)).fetchall()
+        except sqlite3.DatabaseError:
+            with suppress(OSError):
+                os.unlink(self.checkout.os_path(FILE))
+            raise Refused(f"{FILE} was damaged, and is removed; run this again") from None
+
+    def select_among(self, query: str, values: Collection[object]) -> list[Any]:
+        """Run a query in which `IN ?` stands for any of `values`."""
+        remaining = list(values)
         rows = []
-        for source in sources:
-            index = source.index
-            for number, scope in enumerate(index.scopes):
-                if scopes is not None and scope not in scopes:
-                    continue
-                if index.ids[number] not in doubted or not is_replaced(source.entry(number)):
-                    self._places.append((source, number))
-                    rows.append(index.rows[number])
-        self.corpus = Corpus(rows, " ".join(source.index.spellings for source in sources))
-        self._entries: dict[int, Entry] = {}
+        while remaining:
+            some, remaining = remaining[:_MOST_VALUES], remaining[_MOST_VALUES:]
+            rows += self.select(query.replace("?", f"({','.join('?' * len(some))})"), *some)
+        return rows
 
-    def __len__(self) -> int:
-        return len(self._places)
+    def replaced_names(self, stores: Iterable[Store]) -> tuple[set[str], list[str]]:
+        """Collect the names that these stores' entries replace, and the files that it lacks."""
+        names: set[str] = set()
+        unknown = []
+        for store in stores:
+            for name in store.files:
+                known = self.files.get(name) or self._if_unchanged(name)
+                if known:
+                    names.update(known.replaces.split())
+                elif name not in self._names or name in self.unfinished:
+                    unknown.append(name)
+        return names, unknown
 
-    def entry(self, at: int) -> Entry:
-        if at not in self._entries:
-            source, number = self._places[at]
-            self._entries[at] = source.entry(number)
-        return self._entries[at]
+    def _if_unchanged(self, name: str) -> IndexedFile | None:
+        known = self._stored.get(name)
+        is_unchanged = known and known.stamp and known.stamp == stamp(self.checkout.os_path(name))
+        return known if is_unchanged and name not in self._drafted else None
 
-    def store(self, at: int) -> Store:
-        return self._places[at][0].store
+    def _refresh(self) -> None:
+        self._load()
+        stale = {}
+        for name in self._names:
+            known = self._if_unchanged(name)
+            if known:
+                self.files[name] = known
+            elif name in self._drafted or self._may_exist(name):
+                stale[name] = self._trusted_stamp(name)  # Before it is read, in case it changes.
+        new_stamps = {}
+        for name in list(stale):
+            known = self._stored.get(name)
+            if known and known.is_whole and known.checksum == self.checksum_of(name):
+                self.files[name] = known
+                trusted = stale.pop(name)
+                if trusted and known.is_plain and self._can_save():
+                    new_stamps[name] = trusted
+        if stale or new_stamps:
+            self._update(stale, new_stamps)
 
-    def paths(self, at: int) -> list[str]:
-        """List what an entry cites, in Source and Apply when."""
-        source, number = self._places[at]
-        return source.index.paths[number].splitlines()
+    def _load(self) -> None:
+        rows = self._database.execute(f"SELECT {', '.join(IndexedFile._fields)} FROM files")
+        self._stored = {}
+        for number, raw_name, *rest in rows:
+            name = raw_name.decode(errors="surrogateescape")
+            self._stored[name] = IndexedFile(number, name, *rest)
 
-    def cued_by(self, text: str) -> list[int]:
-        """List the entries that may spell out a command, a name or an error that `text` has."""
-        return self._with_a_cue({triggers.cue(word) for word in words.bare(text)})
+    def _may_exist(self, name: str) -> bool:
+        """Count a file in if something stands in the place of its folder, for that is a fault."""
+        try:
+            return self.read(name) is not None
+        except Unreadable:
+            return True
 
-    def limited(self) -> list[int]:
-        """List the entries that have a `Paths:` line."""
-        return self._with_a_cue({_LIMITED})
+    def _trusted_stamp(self, name: str) -> str:
+        found = stamp(self.checkout.os_path(name))
+        times = map(int, found.split()[1:3])
+        is_young = max(times, default=0) > time.time_ns() - _TICK_NS
+        return "" if is_young or name in self._drafted else found
 
-    def _with_a_cue(self, cues: set[str]) -> list[int]:
-        found = []
-        for at, (source, number) in enumerate(self._places):
-            if not cues.isdisjoint(source.index.cues[number].split()):
-                found.append(at)
-        return found
+    def _update(self, stale: Mapping[str, str], new_stamps: Mapping[str, str]) -> None:
+        copy = _empty()
+        self._database.backup(copy)
+        self._database.close()
+        self._database = copy
+        for name, trusted in new_stamps.items():
+            copy.execute(
+                "UPDATE files SET stamp = ? WHERE number = ?", (trusted, self._stored[name].number)
+            )
+        if stale:
+            from memkit.store import indexing  # noqa: PLC0415 - It loads the parser.
 
-    def citing(self, name: str) -> list[Cited]:
-        """List each cited path that means the file `name`, or a folder or glob around it."""
-        # This rules out most paths, and needs no look at the disk.
-        may_cover = cache(lambda path: covers(path, name))
-        found = []
-        for at, (source, _) in enumerate(self._places):
-            for path in self.paths(at):
-                if not may_cover(path) or source.store.read_only:
-                    continue
-                meaning = cited_paths.meaning(self._project, source.store, path)
-                if meaning.covers(name):
-                    found.append(Cited(at, path, is_the_file=meaning.is_the_file(name)))
-        return found
+            indexing.update(self, copy, self._stored, stale, self._deadline)
+        self._load()
+        for name in stale:
+            known = self._stored.get(name)
+            is_current = known is not None and known.checksum == self.checksum_of(name)
+            if known and is_current:
+                self.files[name] = known
+            if not (known and is_current and known.is_whole):
+                self.unfinished.append(name)
+        with suppress(OSError, Refused, sqlite3.OperationalError):
+            self._save()
 
+    def _start_again(self) -> None:
+        self._database.close()
+        self._database = _new()
+        self.files, self.unfinished = {}, []
+        self._refresh()
 
-def searchable(entry: Entry) -> Text:
-    """Give an entry's text, without labels or dates."""
-    apart = (*RESERVED, APPLY_WHEN, SOURCE)
-    body = "\n".join(field.value for field in entry.fields if field.label not in apart)
-    when = entry.apply_when
-    if is_prose(when):
-        return Text(entry.title, "", f"{when}\n{body}", entry.source)
-    return Text(entry.title, when, body, entry.source)
+    def _can_save(self) -> bool:
+        return os.access(self.checkout.os_path(LOCAL), os.W_OK)
 
-
-def _mark_of(text: str) -> str:
-    """Tell one version of a file from the next, without the library that `digest` loads."""
-    return f"{len(text)} {checksum(text)}"
-
-
-def _index(document: Document, earlier: Index | None) -> Index:
-    """Index a file. Most entries outlive a change, and what `earlier` knows of those is kept."""
-    entries = document.entries
-    checksums = [digest(entry.text) for entry in entries]
-    known = {mark: at for at, mark in enumerate(earlier.checksums)} if earlier else {}
-    ids, scopes, paths, cues, rows, added = [], [], [], [], [], []
-    for mark, entry in zip(checksums, entries, strict=True):
-        if earlier and mark in known:
-            at = known[mark]
-            ids.append(earlier.ids[at])
-            scopes.append(earlier.scopes[at])
-            paths.append(earlier.paths[at])
-            cues.append(earlier.cues[at])
-            rows.append(earlier.rows[at])
-        else:
-            ids.append(entry.id)
-            scopes.append(entry.key.scope)
-            paths.append("\n".join(_paths(entry)))
-            cues.append(_cues(entry))
-            rows.append(corpus.row(searchable(entry)))
-            added.append(entry)
-    if earlier and known.keys() <= set(checksums):  # No entry has gone, so no word has.
-        spellings = {*earlier.spellings.split(), *corpus.spellings(map(searchable, added))}
-    else:
-        spellings = corpus.spellings(map(searchable, entries))
-    sizes = [len(entry.text) + len(entry.gap) for entry in entries]
-    has_faults = any(faults.conflicts(document)) or any(faults.form(document))
-    return Index(
-        checksum=_mark_of(document.text),
-        is_plain=not (has_faults or document.commented),
-        replaced=" ".join(chain.from_iterable(entry.replaces for entry in entries)),
-        checksums=checksums,
-        ids=ids,
-        scopes=scopes,
-        paths=paths,
-        cues=cues,
-        lines=[entry.line for entry in entries],
-        bounds=list(accumulate(sizes, initial=len(document.preamble))),
-        spellings=" ".join(sorted(spellings)),
-        rows=rows,
-    )
+    def _save(self) -> None:
+        """Give the file the time that it records, so that any other writer's work will show."""
+        saved = int(time.time()) // 2 * 2 - 2  # Some file systems keep only even seconds.
+        self._database.execute("UPDATE about SET saved = ?", (saved,))
+        self._database.commit()
+        local.make_folder(self.checkout)
+        path = self.checkout.os_path(FILE)
+        with files.scratch_beside(path) as temporary:
+            with closing(sqlite3.connect(temporary)) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                self._database.backup(copy)
+            os.utime(temporary, (saved, saved))
+            os.replace(temporary, path)
 
 
-def _paths(entry: Entry) -> list[str]:
-    """List the cited paths. In a long Apply when, only a file with its folder counts."""
-    when = list(citations(entry.apply_when))
-    if is_prose(entry.apply_when):
-        when = [cited for cited in when if cited.is_plainly_a_path and cited.is_plainly_a_file]
-    paths = [cited.path for cited in (*citations(entry.source), *when) if cited.path]
-    return list(dict.fromkeys(paths))
+def key_of_a_path(path: str) -> str:
+    """Choose a piece that every file has which a path or a glob takes in. It may be empty."""
+    if "{" in path:  # Braces may hold a slash, and so hide any piece.
+        return ""
+    is_a_glob = "*" in path or "?" in path
+    plain = [piece for piece in path.split("/") if not is_a_glob or set(piece).isdisjoint("*?[]")]
+    return plain[-1] if plain else ""
 
 
-def _cues(entry: Entry) -> str:
-    cues = triggers.cues(entry)
-    if entry.paths:
-        cues.add(_LIMITED)
-    return " ".join(sorted(cues))
+def storable(values: Iterable[object]) -> list[object]:
+    """Make texts fit for SQLite. A file's name need not be valid UTF-8."""
+    return [
+        one.encode(errors="replace").decode() if isinstance(one, str) else one for one in values
+    ]
+
+
+def packed(numbers: Iterable[int]) -> bytes:
+    return array("I", numbers).tobytes()
+
+
+def unpacked(data: bytes) -> Sequence[int]:
+    return array("I", data)
+
+
+def _opened(checkout: Checkout) -> sqlite3.Connection:
+    """Open the file, if this version wrote it and nothing has touched it since, not even git."""
+    path = checkout.os_path(FILE)
+    with suppress(OSError, Refused, sqlite3.DatabaseError):
+        if files.folder_exists(checkout, LOCAL) and os.path.isfile(path):
+            expected = (_VERSION, os.lstat(path).st_mtime)
+            database = sqlite3.connect(path, check_same_thread=False)
+            with suppress(sqlite3.DatabaseError):
+                database.execute("BEGIN")  # One lock serves all the queries.
+                if database.execute("SELECT * FROM about").fetchone() == expected:
+                    return database
+            database.close()
+    return _new()
+
+
+def _new() -> sqlite3.Connection:
+    database = _empty()
+    database.executescript(_SCHEMA)
+    database.execute("INSERT INTO about VALUES (?, 0)", (_VERSION,))
+    database.commit()
+    return database
+
+
+def _empty() -> sqlite3.Connection:
+    return sqlite3.connect(":memory:", check_same_thread=False)

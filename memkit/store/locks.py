@@ -40,7 +40,7 @@ def _our_lock(checkout: Checkout) -> Iterator[None]:
     """
     import filelock  # noqa: PLC0415 - It is slow to load, and readers and dry runs take no lock.
 
-    folder = local.make_folder(checkout)
+    folder = Path(local.make_folder(checkout))
     lock = filelock.FileLock(folder / "lock", fallback_to_soft=False)
     while not lock.is_locked:
         last_turn = folder.stat().st_mtime_ns  # Each writer makes its workspace there.

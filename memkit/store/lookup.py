@@ -10,12 +10,12 @@ from collections.abc import Iterable
 from memkit.base import checkout, layout, tracking
 from memkit.base.checkout import HOME, MEMORY, to_os
 from memkit.base.errors import Refused
+from memkit.base.layout import ROOT, Store
 from memkit.base.text import quoted_path
 from memkit.guard.screen import shown_name
 from memkit.ledger.entry import Entry, fold
 from memkit.store import stores
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.successors import Successors, in_words
 
 _MOST_CHOICES = 5
@@ -112,7 +112,7 @@ def store_to_write(project: Project, folder: str, given: str | None) -> Store:
         return _nearest_store(project, folder)
     store = _store_named(project, folder, given)
     store.require_writable()
-    if store != stores.ROOT:
+    if store != ROOT:
         _require_findable(project, store)
     return store
 

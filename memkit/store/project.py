@@ -1,24 +1,23 @@
 """The one object that stands for a project, and the one loader of its stores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Protocol
 
 from memkit.base import files
 from memkit.base.checkout import SETTINGS, Checkout
 from memkit.base.errors import Unreadable
-from memkit.base.git import Git
+from memkit.base.layout import Store
 from memkit.base.settings import Settings
 from memkit.base.text import decode_loosely, decode_stored
 from memkit.guard.screen import Screen
 from memkit.ledger.entry import Document, Entry
 from memkit.ledger.parse import parse
 from memkit.store import stores
-from memkit.store.stores import Store
 
 
 class FileSource(Protocol):
-    """A `Project`, a `Snapshot` or a `Draft`."""
+    """A `Project`, a `Snapshot`, a `Draft` or an `Index`."""
 
     def read(self, name: str) -> bytes | None: ...
 
@@ -50,9 +49,14 @@ class Project(Checkout):
     Each answer is read from disk when it is asked for, so a project may be kept for any time.
     """
 
+    def __init__(self, root: files.AnyPath, drafted: Mapping[str, bytes | None] = {}) -> None:
+        """`drafted` has the contents that some files are taken to have, for a trial."""
+        super().__init__(root)
+        self.drafted = drafted
+
     def read(self, name: str) -> bytes | None:
         """Read a file of the working tree. Return None if there is none."""
-        return files.read(self, name)
+        return self.drafted[name] if name in self.drafted else files.read(self, name)
 
     @property
     def settings(self) -> Settings:
@@ -63,10 +67,6 @@ class Project(Checkout):
     def screen(self) -> Screen:
         """Give the guard, with the findings that this project allows."""
         return Screen(self.settings.allow)
-
-    @property
-    def git(self) -> Git:
-        return Git(self)
 
     def stores(self) -> list[Store]:
         """List the root's store, the packages' by name, and the shared ones. This runs git."""

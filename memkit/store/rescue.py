@@ -16,13 +16,13 @@ from typing import NamedTuple
 from memkit.base import files, local
 from memkit.base.checkout import LOCAL
 from memkit.base.errors import GitFailed, Refused
+from memkit.base.layout import KINDS, Store
 from memkit.base.text import decode_loosely, with_newlines
 from memkit.guard.screen import STRICT
 from memkit.ledger import edit
-from memkit.ledger.entry import KINDS, Entry
+from memkit.ledger.entry import Entry
 from memkit.ledger.parse import parse
 from memkit.store.project import Project
-from memkit.store.stores import Store
 from memkit.store.transaction import Draft, transact
 
 #: Text that was typed, and not stored.

@@ -22,12 +22,12 @@ from memkit.base.checkout import (
 )
 from memkit.base.errors import GitFailed, Unreadable
 from memkit.base.git import Git, Stored
+from memkit.base.layout import Store
 from memkit.base.settings import Settings
 from memkit.guard.screen import Screen
 from memkit.ledger.entry import Document
 from memkit.store import stores
 from memkit.store.project import Contents, Project, load, load_files
-from memkit.store.stores import Store
 
 LAYERS = (SKILLS, OUTCOMES, TASKS, PROPOSALS)
 _FOLDERS = (MEMORY, SHARED, DRAFTS, *LAYERS)
@@ -83,6 +83,9 @@ class Snapshot(NamedTuple):
     def of_stores(self) -> "Snapshot":
         """Keep every store's files, and whatever stands in the place of a folder on the way."""
         return Snapshot({name: data for name, data in self.files.items() if _is_of_a_store(name)})
+
+
+NOTHING = Snapshot({})
 
 
 class CommitFiles(NamedTuple):

@@ -1,72 +1,18 @@
-"""Stores: the folders that hold the two memory files, and finding those that a checkout has."""
+"""Finding the stores that a checkout has, and reading a path as one of them means it."""
 
+import json
 import os
 import posixpath
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from contextlib import suppress
 
-from memkit.base import files, layout
+from memkit.base import files, local
 from memkit.base.checkout import HOME, MEMORY, SHARED, Checkout
-from memkit.base.errors import GitFailed, Refused
-from memkit.base.git import Git
-from memkit.ledger.entry import KINDS
+from memkit.base.errors import GitFailed
+from memkit.base.layout import ROOT, Store
 
-
-class Store(NamedTuple):
-    folder: str
-
-    @classmethod
-    def of(cls, file: str) -> "Store":
-        """Give the store that holds a file, such as an entry's."""
-        return cls(layout.store_folder(file) or MEMORY)
-
-    @classmethod
-    def at(cls, package: str) -> "Store":
-        """Give the store of a folder, whether or not it exists. "" is the root."""
-        return cls(posixpath.join(package, MEMORY))
-
-    @property
-    def name(self) -> str:
-        return layout.store_name(self.folder)
-
-    @property
-    def package(self) -> str | None:
-        """Name the folder that it speaks for: "" for the root, and None for a shared store."""
-        return layout.package_of(self.folder)
-
-    @property
-    def read_only(self) -> bool:
-        return self.package is None
-
-    @property
-    def home(self) -> str:
-        """Name the `.meowkit` that it lies in."""
-        return layout.home_of(self.folder) or HOME
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        return tuple(map(self.file_of, KINDS))
-
-    def spans(self, name: str) -> bool:
-        """Tell whether a path lies in its package."""
-        if self.read_only:
-            return False
-        return self.package == "" or name.startswith(f"{self.package}/")
-
-    def file_of(self, kind: str) -> str:
-        if kind not in KINDS:
-            raise Refused("the kind must be decisions or gotchas")
-        return f"{self.folder}/{kind}.md"
-
-    def require_writable(self) -> None:
-        if self.read_only:
-            raise Refused(
-                f"{self.name} is a read-only copy; make the change where it comes from, or have a"
-                " person run `memkit shared set-aside ID` to do without an entry"
-            )
-
-
-ROOT = Store(MEMORY)
+_MADE_HERE = "new-stores"
+_LARGE_INDEX_BYTES = 1024 * 1024
 
 
 def is_memory_file(name: str) -> bool:
@@ -76,8 +22,7 @@ def is_memory_file(name: str) -> bool:
 
 def holding(names: Iterable[str]) -> list[Store]:
     """List the stores that hold these files. The root's comes first, even if it holds none."""
-    others = {Store.of(name) for name in names} - {ROOT}
-    return [ROOT, *sorted(others, key=lambda store: (store.read_only, store.package, store))]
+    return in_order(map(Store.of, names))
 
 
 def every(checkout: Checkout) -> list[Store]:
@@ -85,12 +30,66 @@ def every(checkout: Checkout) -> list[Store]:
     return [ROOT, *packages(checkout), *shared(checkout)]
 
 
+def known(checkout: Checkout, places: Iterable[str] = ()) -> list[Store]:
+    """Do as `every`, but walk no tree.
+
+    Of the stores that git does not track, this has those above `places`, and those that memkit
+    itself has made here.
+    """
+    found = [ROOT, *_tracked(checkout)]
+    untracked = set(_made_here(checkout))
+    for place in places:
+        untracked.update(above(checkout, place))
+    if not untracked.issubset(found):
+        found = in_order([*found, *untracked])
+    return found + shared(checkout)
+
+
+def in_order(found: Iterable[Store]) -> list[Store]:
+    """Sort stores: the root's, even if it is not among them, then the packages', then shared."""
+    others = set(found) - {ROOT}
+    return [ROOT, *sorted(others, key=lambda store: (store.read_only, store.package, store))]
+
+
+def is_large(checkout: Checkout) -> bool:
+    """Tell whether git tracks so many files, some 10,000, that a walk would slow a search."""
+    index = os.path.join(checkout.git_folder(), "index")
+    return os.path.isfile(index) and os.path.getsize(index) > _LARGE_INDEX_BYTES
+
+
+def record_new(checkout: Checkout, store: Store) -> None:
+    local.Log(checkout, _MADE_HERE).append(json.dumps(store.package))
+
+
+def _made_here(checkout: Checkout) -> list[Store]:
+    found = []
+    for line in set(local.Log(checkout, _MADE_HERE).lines()):
+        with suppress(ValueError, AttributeError):
+            package = json.loads(line)
+            if package in folders_down_to(checkout, package):
+                found.append(Store.at(package))
+    found = [store for store in found if checkout.has(store.folder)]
+    return _not_ignored(checkout, found)
+
+
+def _tracked(checkout: Checkout) -> list[Store]:
+    def ask() -> list[str]:
+        names = checkout.git.tracked(f"*/{MEMORY}/*")
+        return [store.folder for store in holding(names) if store.package]
+
+    try:
+        folders = local.of_gits_index(checkout, "stores", ask) if checkout.in_git else []
+    except GitFailed:
+        return []
+    return [Store(folder) for folder in folders]
+
+
 def packages(checkout: Checkout) -> list[Store]:
     """List the packages' stores that are in the working tree, and that git has or would add."""
     if not checkout.in_git:
         return []
     try:
-        names = Git(checkout).ending_in([f"{MEMORY}/*"])
+        names = checkout.git.ending_in([f"{MEMORY}/*"])
     except GitFailed:
         return []
     return [store for store in holding(names) if store.package and checkout.has(store.folder)]
@@ -101,7 +100,7 @@ def shared(checkout: Checkout) -> list[Store]:
     found = []
     for name in files.names_in(checkout, SHARED):
         folder = f"{SHARED}/{name}"
-        if checkout.path(folder).is_dir():
+        if os.path.isdir(checkout.os_path(folder)):
             found.append(Store(folder))
     return found
 
@@ -116,10 +115,17 @@ def above(checkout: Checkout, name: str) -> list[Store]:
         store = Store.at(folder)
         if checkout.has(store.folder):
             on_the_way.append(store)
+    return [*_not_ignored(checkout, on_the_way), ROOT]
+
+
+def _not_ignored(checkout: Checkout, candidates: list[Store]) -> list[Store]:
+    """Do as `not_ignored`, but ask git only of those that it does not track."""
+    tracked = set(_tracked(checkout)) if candidates else set()
     try:
-        return [*not_ignored(checkout, on_the_way), ROOT]
+        new = not_ignored(checkout, [store for store in candidates if store not in tracked])
     except GitFailed:
-        return [ROOT]
+        new = []
+    return [store for store in candidates if store in tracked or store in new]
 
 
 def folders_down_to(checkout: Checkout, name: str) -> list[str]:
@@ -135,7 +141,7 @@ def folders_down_to(checkout: Checkout, name: str) -> list[str]:
         if piece in ("", ".", "..", ".git", HOME):
             break
         folder = posixpath.join(folder, piece)
-        if checkout.has(f"{folder}/.git") or os.path.islink(checkout.path(folder)):
+        if checkout.has(f"{folder}/.git") or os.path.islink(checkout.os_path(folder)):
             break
         found.append(folder)
     return found
@@ -157,7 +163,7 @@ def ignored(checkout: Checkout, names: Sequence[str]) -> set[str]:
     """
     if not names:
         return set()
-    git = Git(checkout)
+    git = checkout.git
     by_rules = git.ignored(names, by_rules_alone=True)
     return git.ignored(by_rules) if by_rules else set()
 

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memkit.base.errors import Refused
+from memkit.base.layout import Store
 from memkit.base.text import listed
 from memkit.ledger import identity
 from memkit.ledger.entry import ID_PATTERN, NAME_PATTERN, Entry, Key, fold
 from memkit.ledger.parse import parse
 from memkit.ledger.succession import Succession, names_of
 from memkit.store.project import load_files
-from memkit.store.stores import Store, is_memory_file
+from memkit.store.stores import is_memory_file
 
 if TYPE_CHECKING:  # A reader has no need of the writer.
     from memkit.store.transaction import Draft
@@ -39,9 +40,9 @@ class Successors:
 
     def of(self, entry: Entry) -> list[Entry]:
         """List what is served in place of an entry. That is nothing, unless it was replaced."""
-        if not self._mentioned:
+        if not self.mentioned:
             return []
-        if self._mentioned.isdisjoint(name for _, name in names_of(entry)):
+        if self.mentioned.isdisjoint(name for _, name in names_of(entry)):
             return []
         return self._succession.successors(entry)
 
@@ -58,11 +59,11 @@ class Successors:
 
     def of_namesakes(self, entry: Entry) -> dict[str, list[Entry]]:
         """Find the successors of entries that had this one's title in other stores, by old id."""
-        if not self._mentioned:
+        if not self.mentioned:
             return {}
         namesakes = self._ids_in_every_store(entry.key) - {entry.id}
         found = {}
-        for name in namesakes & self._mentioned:
+        for name in namesakes & self.mentioned:
             successors = self._succession.successors_of_id(name)
             if successors:
                 found[name] = successors
@@ -115,7 +116,7 @@ class Successors:
         return found
 
     @cached_property
-    def _mentioned(self) -> set[str]:
+    def mentioned(self) -> set[str]:
         """Collect the ids and identities that may have been replaced."""
         names = set()
         for rows in self._replaces_lines.values():

@@ -10,11 +10,10 @@ from typing import TypeVar
 from memkit.base import files, local, tracking
 from memkit.base.checkout import DRAFTS, HOME, LOCAL, SHARED, SKILLS
 from memkit.base.errors import GitFailed, Refused
-from memkit.base.layout import home_of, store_folder
+from memkit.base.layout import Store, home_of, store_folder
 from memkit.ledger.entry import Document
-from memkit.store import locks
+from memkit.store import locks, stores
 from memkit.store.project import Contents, Project, load
-from memkit.store.stores import Store
 
 #: Windows says "access denied" or "sharing violation" of a file that a reader has open.
 _IN_USE = (5, 32)
@@ -97,6 +96,7 @@ def transact(project: Project, plan: Callable[[Draft], T], *, dry_run: bool = Fa
                 result = _run_plan(draft, plan)
                 if _commit(draft, workspace):
                     _keep_together(draft)
+                    _record_new_stores(draft)
                     return result
     except OSError as error:
         raise Refused(f"cannot write: {error.strerror or error}; {_advice(error)}") from error
@@ -138,7 +138,7 @@ def _workspace(project: Project) -> Iterator[Path]:
     Removing the others clears up after a killed writer. It also stops one whose lock file was
     deleted, and who could otherwise replace a file that this writer has read.
     """
-    workspace = local.make_folder(project) / f"write-{os.urandom(8).hex()}"
+    workspace = Path(local.make_folder(project), f"write-{os.urandom(8).hex()}")
     workspace.mkdir()
     try:
         for other in set(workspace.parent.glob("write-*")) - {workspace}:
@@ -191,6 +191,13 @@ def _keep_together(draft: Draft) -> None:
         if committed or any(map(draft.shrinks, indexed)):
             present = {name for name in new if draft.after[name] is not None} - git.ignored(new)
             git.stage([name for name in new if name in indexed or name in present])
+
+
+def _record_new_stores(draft: Draft) -> None:
+    """Let hooks know of a package's store before git does."""
+    for name in draft.changed:
+        if draft.before[name] is None and Store.of(name).package:
+            stores.record_new(draft.project, Store.of(name))
 
 
 def _holds_lessons(draft: Draft, name: str) -> bool:

@@ -6,10 +6,9 @@ The record is disposable. It informs `prune` and `stats`.
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
-from pathlib import Path
 from typing import NamedTuple
 
-from memkit.base import local
+from memkit.base import files, local
 from memkit.base.text import one_line
 from memkit.store.project import Project
 
@@ -32,7 +31,7 @@ def record_hint(project: Project, name: str, strength: str, reason: str) -> None
     _log(project, name).append(f"{datetime.now().isoformat()}\t{strength}\t{one_line(reason)}")
 
 
-def showings(roots: Iterable[Path], name: str) -> list[Showing]:
+def showings(roots: Iterable[files.AnyPath], name: str) -> list[Showing]:
     """List each time that any of these checkouts showed the entry."""
     found = []
     for root in roots:

@@ -86,7 +86,7 @@ def test_a_writer_killed_at_any_point_leaves_the_old_store_or_the_new(repo):
         repo.store(old)
     assert survivors == {old, new}
     assert os.listdir(repo.root / ".meowkit/memory") == ["gotchas.md"]
-    assert sorted(os.listdir(repo.root / ".meowkit/local")) == [".gitignore", "lock"]
+    assert sorted(os.listdir(repo.root / ".meowkit/local")) == [".gitignore", "git", "lock"]
 
 
 @posix_only
@@ -240,7 +240,7 @@ def test_a_change_to_several_files_is_undone_if_one_fails(repo, monkeypatch):
     replace = os.replace
 
     def failing(source, target):
-        if target.name == "second":
+        if os.path.basename(target) == "second":
             raise OSError(28, "No space left on device")
         replace(source, target)
 

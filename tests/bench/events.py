@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean
 
 from memkit.hints import matching, situations
-from memkit.hints.reach import stores_for
+from memkit.hints.reach import Reach
 from memkit.shell import cmdline
 from memkit.store.project import Project
 from memkit.store.reader import Reader
@@ -64,7 +64,7 @@ def situation(home, event, *, from_the_root=False):
 def shown(home, entries, event, from_the_root):
     checkout, now = Project.find(home), situation(home, event, from_the_root=from_the_root)
     names = {row["title"]: row["id"] for row in entries}
-    stores = stores_for(checkout, now, checkout.stores())
+    stores = Reach(checkout, now).stores
     found = () if now.is_empty else matching.find(Reader(checkout, stores), now)
     return [names.get(hit.entry.title, "another store's") for hit in found]
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import entry, fake_token
+from tests.support import INJECTION, entry, fake_token
 
 HEAVY = {
     *("click", "rapidfuzz", "filelock", "detect_secrets", "subprocess", "tomllib", "tomlkit"),
@@ -27,17 +27,17 @@ def heavy_imports(repo, *arguments, stdin=""):
     [
         (["recall", "vacum"], "", {"subprocess"}),
         (["recall", "trnsactoin"], "", {"rapidfuzz", "subprocess"}),
-        (["list"], "", {"subprocess"}),
-        (["validate", "--memory"], "", {"subprocess"}),
-        (["note", "gotchas"], entry("New"), {"filelock", "rapidfuzz", "subprocess"}),
-        (["git-hook", "pre-commit"], "", {"rapidfuzz", "subprocess"}),
-        (["merge-driver", "--help"], "", {"rapidfuzz"}),
+        (["list"], "", {"click", "subprocess"}),
+        (["validate", "--memory"], "", {"click", "subprocess"}),
+        (["note", "gotchas"], entry("New"), {"click", "filelock", "rapidfuzz", "subprocess"}),
+        (["git-hook", "pre-commit"], "", {"click", "rapidfuzz", "subprocess"}),
+        (["merge-driver", "--help"], "", {"click", "rapidfuzz"}),
     ],
     ids=["recall", "two slips", "list", "validate", "note", "git-hook", "merge-driver"],
 )
 def test_heavy_imports(repo, arguments, stdin, allowed):
     repo.store(entry())
-    assert heavy_imports(repo, *arguments, stdin=stdin) == {"click", *allowed}
+    assert heavy_imports(repo, *arguments, stdin=stdin) == allowed
 
 
 def test_detect_secrets_loads_only_for_suspect_text(repo):
@@ -47,7 +47,19 @@ def test_detect_secrets_loads_only_for_suspect_text(repo):
 @pytest.mark.parametrize(
     ("event", "payload"), [("UserPromptSubmit", '{"prompt": "vacuum"}'), ("PreToolUse", "{}")]
 )
-def test_a_hook_loads_only_what_lists_the_stores(repo, event, payload):
+def test_a_hook_whose_answers_are_known_loads_nothing_heavy(repo, event, payload):
     repo.store(entry())
-    allowed = {"subprocess"} if event == "UserPromptSubmit" else set()
-    assert heavy_imports(repo, "hook", "claude", event, stdin=payload) == allowed
+    repo.commit()
+    heavy_imports(repo, "hook", "claude", event, stdin=payload)
+    assert heavy_imports(repo, "hook", "claude", event, stdin=payload) == set()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["vacuum"], ["vacuum", "--json"], ["nothing"], ["lesson"], ["naïve", "$(x)"], [""]],
+)
+def test_recall_without_click_prints_what_it_would_with_it(repo, arguments):
+    many = [entry(f"Lesson {number}") for number in range(7)]
+    repo.store(entry(), entry("Lesson on naïve dates", INJECTION), *many, "## No fields\n")
+    plain, full = repo.run("recall", *arguments), repo.run("recall", "--limit", "5", *arguments)
+    assert (plain.code, plain.out, plain.err) == (full.code, full.out, full.err)

@@ -111,3 +111,27 @@ def test_the_cache_cannot_put_words_in_a_hint(drifted):
 def test_each_worktree_is_answered_for_its_own_commit(drifted, tmp_path):
     drifted.git("worktree", "add", "-qb", "topic", str(tmp_path / "other"), "HEAD~")
     assert (names(drifted), names(Repo(tmp_path / "other"))) == (["round_cents"], [])
+
+
+@pytest.fixture
+def sound(repo):
+    """The lesson's names are all in the code, and memkit has found that out."""
+    lesson = LESSON.replace("PR #4", "a.py").replace("Apply when: ", "Apply when: a.py, ")
+    change(repo, {"a.py": CODE, GOTCHAS: lesson})
+    assert names(repo) == []
+    return repo
+
+
+def test_a_commit_elsewhere_does_not_send_a_hint_through_the_code_again(sound, tmp_path):
+    change(sound, {"b.py": "def other(): ...\n"})
+    (trace := tmp_path / "trace").touch()
+    assert "Round first" in hint(sound, env={"GIT_TRACE": str(trace)})
+    assert not {"ls-tree", "grep", "log"} & set(trace.read_text().split())
+
+
+def test_a_loss_among_several_new_commits_is_noticed(sound):
+    change(sound, {"b.py": "def other(): ...\n"})
+    assert names(sound) == []
+    change(sound, {"a.py": "def save_total(): ...\n"})
+    change(sound, {"b.py": ""})
+    assert FACT in hint(sound)

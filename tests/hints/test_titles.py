@@ -32,7 +32,9 @@ def test_each_entry_is_listed_as_data_with_the_way_to_open_it(repo):
     assert "\x1b" not in text
     assert "\n\n" not in text
     kept = [
-        path.read_text() for path in (repo.root / ".meowkit/local").rglob("*") if path.is_file()
+        path.read_text("latin-1")
+        for path in (repo.root / ".meowkit/local").rglob("*")
+        if path.is_file()
     ]
     assert "Postgres" not in "".join(kept)
 
@@ -75,6 +77,7 @@ def monorepo(repo):
     for name in ("docs/a.md", "api/main.go", "web/app.ts"):
         repo.write(name, "")
     repo.write(SETTINGS, "greeting_chars = 1400")
+    repo.git("add", "-A")
     return repo
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import SETTINGS, entry
+from tests.support import GOTCHAS, SETTINGS, entry
 
 LOCKED = "sqlite3.OperationalError: database is locked"
 
@@ -179,6 +179,7 @@ def monorepo(repo):
         repo.store(lesson, name=f"packages/{package}/.meowkit/memory/gotchas.md")
     shared = entry("Never mock.module", "It leaks.", "mock.module", "packages/web/src/other.ts")
     repo.store(shared, name=".meowkit/shared/handbook/gotchas.md")
+    repo.git("add", "-A")
     return repo
 
 
@@ -269,3 +270,27 @@ def test_the_person_sees_a_whole_entry_but_no_pointer_unless_that_is_turned_off(
     assert notice("a", "Read", file_path="src/db.py") is None
     repo.write(SETTINGS, "show_hints = false")
     assert notice("b", "Edit", file_path="a.py", new_string="flush_queue()") is None
+
+
+def test_no_hint_or_greeting_walks_the_tree(agent, repo, tmp_path, monkeypatch):
+    repo.store(entry("The API pins its runtime", when="nvm use"), name=f"api/{GOTCHAS}")
+    repo.commit()
+    (trace := tmp_path / "trace").touch()
+    monkeypatch.setenv("GIT_TRACE", str(trace))
+    assert "The API pins" in agent.send("SessionStart")
+    assert "The API pins" in agent.run("nvm use 20")
+    assert "Backups" in agent.send("UserPromptSubmit", prompt=LOCKED)
+    assert "On pools" in agent.call("Read", file_path="src/db.py")
+    agent.send("Stop")
+    words = set(trace.read_text().split())
+    assert "ls-files" in words
+    assert not words & {"--others", "-o", "status"}
+
+
+def test_a_store_that_git_does_not_track_counts_if_memkit_made_it_or_the_work_is_there(repo):
+    for name in ("api", "web"):
+        repo.write(f"{name}/a.js", "")
+    repo.store(entry("By hand", when="nvm use"), name=f"api/{GOTCHAS}")
+    repo.run("note", "gotchas", "--store", "web", stdin=entry("By note", when="pnpm dedupe"))
+    assert "By note" in Agent(repo).run("pnpm dedupe")
+    assert "By hand" in Agent(repo).run("cd api && nvm use 20")

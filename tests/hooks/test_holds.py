@@ -155,6 +155,7 @@ def test_package_and_shared_stores_hold_and_a_replaced_entry_does_not(repo):
     repo.store(entry("State is shared", when="tofu destroy"), name=".meowkit/shared/ops/gotchas.md")
     repo.store(entry("Old", when="pnpm dedupe"))
     repo.memory.note("gotchas", entry("Newer", "It is mended."), replaces=[repo.id_of("Old")])
+    repo.git("add", "-A")
     runs = [DOWN, f"cd api && {DOWN} && cd ../web && make", "cd web && tofu destroy"]
     assert held(repo, [*runs, f"cd web && {DOWN}", "pnpm dedupe"]) == runs
 
@@ -193,12 +194,12 @@ def test_every_host_holds(repo, host, event, tool):
     assert ("deny" in first, "seed data" in first, "deny" in retry) == (True, True, False)
 
 
-def test_a_routine_command_that_no_entry_names_loads_no_search(repo):
+def test_a_routine_command_that_no_entry_names_loads_no_parser(repo):
     repo.store(VOLUMES, entry("Forcing loses commits", when="git push -f"))
 
-    def loads_the_search(command):
+    def loads_the_parser(command):
         call = json.dumps({"tool_name": "Bash", "tool_input": {"command": command}})
         hook = [sys.executable, "-X", "importtime", "-m", "memkit", "hook", "claude", "PreToolUse"]
-        return "memkit.search" in repo.call(*hook, stdin=call).err
+        return "memkit.ledger" in repo.call(*hook, stdin=call).err
 
-    assert [loads_the_search(line) for line in (DOWN, "git add -A")] == [True, False]
+    assert [loads_the_parser(line) for line in (DOWN, "git add -A")] == [True, False]

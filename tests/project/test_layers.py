@@ -6,7 +6,7 @@ import memkit
 from tests.support import CHECKOUT
 
 SOURCE = CHECKOUT / "memkit"
-SURFACES = {"cli", "hooks", "__main__.py"}
+SURFACES = {"cli", "hooks", "__main__.py", "plain_recall.py"}
 TERMINAL = {"print", "input", "sys.exit", "sys.stdout.write", "sys.stderr.write"}
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from memkit.search import words
-from memkit.search.corpus import Corpus, Text
+from memkit.search.corpus import Text, Texts
 from tests.support import CHECKOUT, entry
 
 LESSONS = {
@@ -135,7 +135,7 @@ def test_every_term_of_a_text_can_be_looked_up():
     prose = " ".join(path.read_text(encoding="utf-8") for path in (CHECKOUT / "docs").glob("*.md"))
     tokens = sorted({*prose.split(), *" ".join(LESSONS).split()})
     texts = [" ".join(random.Random(n).sample(tokens, 150)) for n in range(10)]
-    corpus = Corpus.of([Text("", "", text) for text in texts])
+    corpus = Texts.of([Text("", "", text) for text in texts])
     for at, text in enumerate(texts):
         for token in text.split():
             for term in (term for group in words.terms(token) for term in group):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from memkit.base.layout import ROOT, Store
 from memkit.store import stores
 from memkit.store.project import Project
-from memkit.store.stores import ROOT, Store
 from tests.support import GOTCHAS, Repo, entry, posix_only
 
 
