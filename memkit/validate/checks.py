@@ -9,6 +9,7 @@ from typing import NamedTuple, TypedDict
 from memkit.base import layout
 from memkit.base.checkout import DRAFTS, SETTINGS, SHARED, SKILLS, TASKS
 from memkit.base.errors import GitFailed, Unreadable
+from memkit.base.layout import Store
 from memkit.base.settings import Pin, Settings
 from memkit.base.text import decode_loosely, decode_stored, lines, listed, quoted
 from memkit.guard import addresses, rules
@@ -21,8 +22,8 @@ from memkit.ledger.parse import parse
 from memkit.ledger.succession import Succession
 from memkit.store import copies, faults, inbox, snapshots
 from memkit.store.project import Project
-from memkit.store.snapshots import LAYERS, Snapshot
-from memkit.store.stores import Store, is_memory_file
+from memkit.store.snapshots import LAYERS, NOTHING, Snapshot
+from memkit.store.stores import is_memory_file
 
 #: The kinds of finding that an entry in any store can cause or cure.
 _ON_ALL_STORES = {
@@ -87,9 +88,16 @@ def working_tree(
 
 
 def examine(
-    snapshot: Snapshot, *, under: Snapshot | None = None, memory_only: bool = False
+    snapshot: Snapshot,
+    *,
+    under: Snapshot | None = None,
+    memory_only: bool = False,
+    committed: Snapshot = NOTHING,
 ) -> list[Finding]:
-    """Run every check on a snapshot, with its own cap and allow list or with those of `under`."""
+    """Run every check on a snapshot, with its own cap and allow list or with those of `under`.
+
+    The guard passes over the entries and the files that `committed` has too.
+    """
     judge = snapshot if under is None else under
     screen = judge.screen
     max_lines = judge.settings.max_lines
@@ -106,7 +114,7 @@ def examine(
     entries: list[Entry] = []
     for name, text in texts.items():
         document = parse(text, name)
-        found += screen.in_document(document)
+        found += screen.in_document(document, _text_in(committed, name))
         found += _check_form(document, max_lines)
         if is_memory_file(name) or Store.of(name).read_only:
             entries += document.entries
@@ -118,7 +126,7 @@ def examine(
     found += _check_drafts(snapshot.under(DRAFTS), screen)
     if not memory_only:
         for folder in LAYERS:
-            found += _check_layer(snapshot.under(folder), screen, entries)
+            found += _check_layer(snapshot.under(folder), screen, entries, committed)
     return found
 
 
@@ -161,6 +169,14 @@ def on_entry(entry: Entry, rule: Rule, fact: str) -> Finding:
 def excused(item: Finding, reason: str) -> Finding:
     """Lower a finding to a warning, and say why."""
     return item._replace(level="warning", message=f"{reason}: {item.message}")
+
+
+def _text_in(snapshot: Snapshot, name: str) -> str:
+    """Give a file's text, or "" if it has none that could have been scanned."""
+    try:
+        return decode_stored(snapshot.read(name) or b"", name)
+    except Unreadable:
+        return ""
 
 
 def _is_read(name: str) -> bool:
@@ -322,11 +338,14 @@ def _check_drafts(snapshot: Snapshot, screen: Screen) -> list[Finding]:
     return found
 
 
-def _check_layer(snapshot: Snapshot, screen: Screen, entries: Sequence[Entry]) -> list[Finding]:
+def _check_layer(
+    snapshot: Snapshot, screen: Screen, entries: Sequence[Entry], committed: Snapshot = NOTHING
+) -> list[Finding]:
     """Scan the skills, the outcomes, the tasks or the proposals, and check their form."""
     texts, found = _decode(snapshot, screen)
     for name, text in texts.items():
-        found += _scan_page(screen, text, name)
+        if text != _text_in(committed, name):
+            found += _scan_page(screen, text, name)
         found += faults.conflicts_in(text, name)
     if texts:
         from memkit.validate import layers  # noqa: PLC0415 - Only skills and tasks need YAML.

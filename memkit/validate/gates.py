@@ -15,7 +15,7 @@ from memkit.ledger.entry import IDENTITY, Entry
 from memkit.ledger.parse import parse
 from memkit.store import snapshots
 from memkit.store.project import Project
-from memkit.store.snapshots import CommitFiles, History, Snapshot
+from memkit.store.snapshots import NOTHING, CommitFiles, History, Snapshot
 from memkit.store.stores import is_memory_file
 from memkit.store.successors import Successors
 from memkit.validate import checks
@@ -42,7 +42,7 @@ def check(
     if commits is not None:
         found += _in_range(project, commits, memory_only=memory_only)
     if staged:
-        found += _in_index(repository(project), memory_only=memory_only)
+        found += _in_index(History(repository(project)), memory_only=memory_only)
     if commits is None and not staged:
         found += checks.working_tree(project, memory_only=memory_only)
         found += _undone_removals(project)
@@ -51,13 +51,16 @@ def check(
 
 def in_index(project: Project) -> list[Finding]:
     """Check everything that is staged."""
-    return _in_index(repository(project))
+    return _in_index(History(repository(project)))
 
 
 def before_commit(project: Project) -> Report:
     """Check the root and the packages that a commit changes, so no team holds up another."""
-    git = repository(project)
-    return report(_in_index(git, homes=_homes_affected(git.staged_changes())))
+    history = History(repository(project))
+    changed = history.git.staged_changes()
+    homes = _homes_affected(changed)
+    committed = _already_scanned(history, changed, homes)
+    return report(_in_index(history, homes=homes, committed=committed))
 
 
 def before_shipping(project: Project, *, is_push: bool = False) -> Report:
@@ -67,12 +70,15 @@ def before_shipping(project: Project, *, is_push: bool = False) -> Report:
     if is_push and git.commit():
         changed += _files_written(git, _commits(git, "HEAD", ["--remotes"]))
     homes = _homes_affected(changed)
+    history = History(git)
+    committed = NOTHING if is_push else _already_scanned(history, changed, homes)
     working = snapshots.working(project, homes)
-    found = checks.examine(working)
+    found = checks.examine(working, committed=committed)
     if found:
         ignored = git.ignored({item.file for item in found})
         found = [item for item in found if item.file not in ignored]
-    return report(_in_index(git, homes=homes) + _excuse_inherited_length(git, working, found))
+    staged = _in_index(history, homes=homes, committed=committed)
+    return report(staged + _excuse_inherited_length(git, working, found))
 
 
 def pushed(
@@ -266,17 +272,32 @@ class _CommitRange:
 
 
 def _in_index(
-    git: Git, *, memory_only: bool = False, homes: list[str] | None = None
+    history: History,
+    *,
+    memory_only: bool = False,
+    homes: list[str] | None = None,
+    committed: Snapshot = NOTHING,
 ) -> list[Finding]:
     """Check what is staged: everywhere, or only in these `.meowkit` folders."""
-    history = History(git)
     index = history.staged(homes)
-    found = checks.examine(index, memory_only=memory_only)
+    found = checks.examine(index, memory_only=memory_only, committed=committed)
     if homes and checks.has_dangling(found):
         # A hook may not fetch, and a partial clone lacks the packages that it hides.
         with suppress(GitFailed):
             found = checks.recheck_dangling(found, history.staged())
-    return _excuse_inherited_length(git, index, found)
+    return _excuse_inherited_length(history.git, index, found)
+
+
+def _already_scanned(
+    history: History, changed: Sequence[str] | None, homes: list[str] | None
+) -> Snapshot:
+    """Give what HEAD has, which a commit does not add. New settings may judge it anew, though."""
+    if changed is None or SETTINGS in changed:
+        return NOTHING
+    try:
+        return history.at("HEAD", homes)
+    except GitFailed:  # There is no commit yet, or a partial clone lacks some of it.
+        return NOTHING
 
 
 def _in_range(project: Project, span: str, *, memory_only: bool) -> list[Finding]:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict, cast
 
 from memkit.base.errors import Refused
 from memkit.base.git import Git
-from memkit.base.layout import home_of
+from memkit.base.layout import Store, home_of
 from memkit.drift.gone import removed_between, removed_on_the_way
 from memkit.guard.findings import Finding, FindingJson
 from memkit.guard.screen import STRICT, Screen, Screened, redacted
@@ -24,7 +24,6 @@ from memkit.store.cited_paths import globs_of, in_checkout
 from memkit.store.copies import is_set_aside, store_named
 from memkit.store.project import Project
 from memkit.store.snapshots import History, Snapshot
-from memkit.store.stores import Store
 from memkit.validate import gates
 from memkit.validate.checks import report
 from memkit.validate.summaries import ChangeJson, callouts, changed_skills, changed_tasks

@@ -180,3 +180,35 @@ def test_an_empty_range_is_named_as_such(started):
 def test_a_push_that_cannot_be_read_is_refused(started):
     result = started.run("git-hook", "pre-push", "origin", stdin="main origin\n")
     assert (result.code, "standard input" in result.err) == (1, True)
+
+
+def commit_check(repo):
+    repo.git("add", "-A")
+    return repo.run("git-hook", "pre-commit").code
+
+
+def test_the_commit_hook_scans_only_what_the_commit_adds(started):
+    started.store(entry(), LEAK)
+    started.commit("Past the hook")
+    started.store(entry(), LEAK, entry("Sound"))
+    assert commit_check(started) == 0
+    assert started.run("validate", "--staged").code == 1
+    for text in (entry("Another leak", fake_token(1)), LEAK + "More: words\n", INJECTION):
+        started.store(entry(), text)
+        assert commit_check(started) == 1
+
+
+def test_the_commit_hook_scans_everything_when_the_settings_change(started):
+    started.store(LEAK)
+    (finding,) = started.memory.validate().findings
+    started.write(SETTINGS, f'allow = ["{finding.fingerprint}"]')
+    started.commit()
+    started.write(SETTINGS, "allow = []")
+    assert commit_check(started) == 1
+
+
+def test_an_entry_that_is_copied_to_another_file_is_scanned(started):
+    started.store(LEAK)
+    started.commit("Past the hook")
+    started.store(LEAK, name=f"api/{GOTCHAS}")
+    assert commit_check(started) == 1
