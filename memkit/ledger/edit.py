@@ -177,7 +177,7 @@ def _with_blank_line(text: str, newline: str) -> str:
 def _reparsed(document: Document, text: str, expected: list[Entry]) -> Document:
     """Parse a document's new text. Refuse it unless it holds just the expected entries."""
     result = parse(text, document.file)
-    if _wordings(result.entries) != _wordings(expected):
+    if len(result.entries) != len(expected) or not all(map(_read_alike, result.entries, expected)):
         opened = document.open_fences + document.open_comments
         where = f"{document.file}:{min(opened)}" if opened else "it"
         raise Refused(
@@ -186,5 +186,8 @@ def _reparsed(document: Document, text: str, expected: list[Entry]) -> Document:
     return result
 
 
-def _wordings(entries: Iterable[Entry]) -> list[tuple[str, str]]:
-    return [(entry.title, with_newlines(entry.text).rstrip()) for entry in entries]
+def _read_alike(one: Entry, other: Entry) -> bool:
+    if (one.heading, one.fields) == (other.heading, other.fields):
+        return one.title == other.title
+    wordings = {(entry.title, with_newlines(entry.text).rstrip()) for entry in (one, other)}
+    return len(wordings) == 1

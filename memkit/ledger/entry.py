@@ -183,7 +183,7 @@ class Entry(NamedTuple):
     @property
     def text(self) -> str:
         """The entry exactly as stored."""
-        return self.heading + "".join(field.text for field in self.fields)
+        return self.heading + "".join([field.text for field in self.fields])
 
     @property
     def is_too_large(self) -> bool:
@@ -201,7 +201,8 @@ class Entry(NamedTuple):
 
     def value(self, label: str) -> str:
         """Read a field's value. A doubled field gives both, so that neither is hidden."""
-        return "\n".join(field.value for field in self.fields if field.label == label).strip()
+        values = [field.value for field in self.fields if field.label == label]
+        return "\n".join(values).strip() if values else ""
 
     def as_json(self) -> EntryJson:
         data: EntryJson = {
@@ -257,11 +258,16 @@ class Document(NamedTuple):
 
     @property
     def line_count(self) -> int:
-        return len(lines(self.text))
+        if not self.entries:
+            return len(lines(self.preamble))
+        last = self.entries[-1]
+        return last.line - 1 + len(lines(last.text + last.gap))
 
 
 def fold(text: str) -> str:
     """Even out case, Unicode form and spacing. Punctuation stays: `C` is not `C++`."""
+    if text.isascii():
+        return one_line(text.lower())
     lowered = unicodedata.normalize("NFKC", text).casefold()
     return one_line(unicodedata.normalize("NFKC", lowered))
 

@@ -1,6 +1,6 @@
 """The only parser of memory files. It accepts any text and keeps every byte of it."""
 
-from collections.abc import Container
+from functools import lru_cache
 from itertools import pairwise
 
 from memkit.base.text import BOM, lines
@@ -9,8 +9,11 @@ from memkit.ledger.entry import LABELS, WHY, Document, Entry, Field
 
 #: By line index, the label that starts a field and the rest of that line.
 _Labels = dict[int, tuple[str, str]]
+#: An `Entry` from its title to its gap.
+_Parts = tuple[str, str | None, str, str, tuple[Field, ...], str]
 
 
+@lru_cache(4)  # A writer asks again for what it has just stored.
 def parse(text: str, file: str = "", *, with_commented: bool = False) -> Document:
     """Cut a file into entries. Those that are commented out are text, unless `with_commented`."""
     rows = lines(text.removeprefix(BOM))
@@ -21,57 +24,60 @@ def parse(text: str, file: str = "", *, with_commented: bool = False) -> Documen
     literal = fenced.union(*commented.values())
     bounds = [at for at, row in enumerate(rows) if syntax.is_heading(row) and at not in literal]
     bounds.append(len(rows))
-    cutter = _EntryCutter(file, rows, literal, comment_starts=commented)
+    entries = []
+    for start, stop in pairwise(bounds):
+        own_literal = own_comments = frozenset[int]()
+        if literal:
+            own_literal = frozenset(at - start for at in range(start, stop) if at in literal)
+            own_comments = frozenset(at - start for at in range(start, stop) if at in commented)
+        parts = _parts(tuple(rows[start:stop]), own_literal, own_comments)
+        entries.append(Entry(file, start + 1, *parts))
     mark = BOM if text.startswith(BOM) else ""
     return Document(
         file=file,
         preamble=mark + "".join(rows[: bounds[0]]),
-        entries=tuple(cutter.entry(start, stop) for start, stop in pairwise(bounds)),
+        entries=tuple(entries),
         open_fences=tuple(at + 1 for at in open_fences),
         open_comments=tuple(at + 1 for at in open_comments),
         commented=tuple(commented.values()),
     )
 
 
+@lru_cache(2048)  # A change is read back before it is stored, and a gate reads several versions.
+def _parts(
+    rows: tuple[str, ...], literal: frozenset[int], comment_starts: frozenset[int]
+) -> _Parts:
+    return _EntryCutter(rows, literal, comment_starts).parts()
+
+
 class _EntryCutter:
-    """The lines of one file, to cut entries from. Every position is an index into them."""
+    """The lines from one heading to the next. Every position is an index into them."""
 
     def __init__(
-        self, file: str, rows: list[str], literal: set[int], comment_starts: Container[int]
+        self, rows: tuple[str, ...], literal: frozenset[int], comment_starts: frozenset[int]
     ) -> None:
-        self._file = file
         self._rows = rows
         #: The lines in a fence or a commented-out entry, where nothing is a heading or a label.
         self._literal = literal
         #: The first line of each comment that holds an entry.
         self._comment_starts = comment_starts
 
-    def entry(self, start: int, stop: int) -> Entry:
-        """Read the entry whose heading is at `start`. The next heading is at `stop`."""
-        labels = self._labels(start + 1, stop)
-        last_known = start
+    def parts(self) -> _Parts:
+        labels = self._labels()
+        last_known = 0
         for at, (label, _) in labels.items():
             if label in LABELS:
                 last_known = at
-        end = self._end(last_known + 1, stop)
-        heading = self._rows[start]
+        end = self._end(last_known + 1)
+        heading = self._rows[0]
         title, stamp = syntax.split_heading(heading)
         day = dates.read(stamp)
-        return Entry(
-            file=self._file,
-            line=start + 1,
-            title=title,
-            date=day.isoformat() if day else None,
-            stamp=stamp,
-            heading=heading,
-            fields=self._fields(labels, start + 1, end),
-            gap="".join(self._rows[end:stop]),
-        )
+        date = day.isoformat() if day else None
+        return title, date, stamp, heading, self._fields(labels, end), "".join(self._rows[end:])
 
-    def _labels(self, start: int, stop: int) -> _Labels:
+    def _labels(self) -> _Labels:
         labels = {}
-        for at in range(start, stop):
-            row = self._rows[at]
+        for at, row in enumerate(self._rows[1:], 1):
             if at in self._literal or not row.strip():
                 continue
             found = syntax.known_label(row)
@@ -82,10 +88,10 @@ class _EntryCutter:
                 labels[at] = found
         return labels
 
-    def _end(self, tail: int, stop: int) -> int:
+    def _end(self, tail: int) -> int:
         """Find where an entry's own lines end. `tail` is the line after its last known label."""
         end = tail
-        while end < stop and not self._interrupts_entry(end):
+        while end < len(self._rows) and not self._interrupts_entry(end):
             end += 1
         while end > tail and not self._rows[end - 1].strip():
             end -= 1
@@ -102,13 +108,13 @@ class _EntryCutter:
             return syntax.is_conflict_marker(row)
         return syntax.is_section_break(row) or syntax.is_conflict_marker(row)
 
-    def _fields(self, labels: _Labels, start: int, end: int) -> tuple[Field, ...]:
+    def _fields(self, labels: _Labels, end: int) -> tuple[Field, ...]:
         """Cut an entry's lines at its labels. Text ahead of the first one has the label ""."""
-        if start == end:
+        if end == 1:
             return ()
-        cuts = [at for at in labels if start < at < end]
+        cuts = [at for at in labels if 1 < at < end]
         fields = []
-        for first, stop in pairwise([start, *cuts, end]):
+        for first, stop in pairwise([1, *cuts, end]):
             label, opening = labels.get(first) or ("", self._rows[first])
             blank = None
             # Only Why has paragraphs. After another field, a paragraph stands under no label.

@@ -9,7 +9,7 @@ from memkit.base.settings import Settings
 from memkit.base.text import listed
 from memkit.guard.screen import Screened
 from memkit.ledger import edit, identity
-from memkit.ledger.entry import REPLACES, VERIFIED, Document, Entry, EntryJson
+from memkit.ledger.entry import REPLACES, VERIFIED, Document, Entry, EntryJson, fold
 from memkit.ledger.pairing import lesson
 from memkit.ledger.readings import Reading, TriggerJson, readings
 from memkit.ledger.succession import succeeding
@@ -83,8 +83,8 @@ class Writer(NamedTuple):
         """Add an entry, unless its file has that very lesson already."""
         contents = self._open(entry.file)
         document = contents.documents[entry.file]
-        for existing in document.entries:
-            if existing.key == entry.key and lesson(existing) == lesson(entry):
+        for existing in _with_the_title_of(entry, document.entries):
+            if lesson(existing) == lesson(entry):
                 return self._note_again(existing, entry)
         refuse_same_title(entry, contents.entries)
         successors = Successors.in_draft(self.draft)
@@ -198,12 +198,11 @@ def position(entry: Entry, count: int, settings: Settings) -> int:
 
 
 def refuse_same_title(entry: Entry, others: list[Entry]) -> None:
-    for other in others:
-        if other.key == entry.key:
-            raise Refused(
-                f"duplicate: {other.id} at {other.place} has the same title;"
-                f" to change it, use `memkit note --update {other.id}`"
-            )
+    for other in _with_the_title_of(entry, others):
+        raise Refused(
+            f"duplicate: {other.id} at {other.place} has the same title;"
+            f" to change it, use `memkit note --update {other.id}`"
+        )
 
 
 def refuse_similar(entry: Entry, others: list[Entry]) -> None:
@@ -219,8 +218,14 @@ def refuse_similar(entry: Entry, others: list[Entry]) -> None:
 
 def alike(entry: Entry, other: Entry) -> bool:
     """Say whether two entries seem to tell the same lesson for the same scope."""
-    same_scope = entry.key.scope == other.key.scope
-    return same_scope and same_lesson(entry.title, entry.why, other.title, other.why)
+    is_alike = same_lesson(entry.title, entry.why, other.title, other.why)
+    return is_alike and entry.key.scope == other.key.scope
+
+
+def _with_the_title_of(entry: Entry, others: Sequence[Entry]) -> list[Entry]:
+    """List those that have its title and its scope."""
+    key = entry.key
+    return [other for other in others if fold(other.title) == key.title and other.key == key]
 
 
 def _require_not_replaced(entry: Entry, successors: Successors) -> None:

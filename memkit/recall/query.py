@@ -58,9 +58,7 @@ def recall(
     progress: Progress = iter,
 ) -> Recalled:
     """Answer a question. Its budget applies to the result as `render` gives it."""
-    # In a large repository, a walk in search of untracked stores would be most of the time.
-    is_large = stores.is_large(project)
-    every_store = stores.known(project, [question.folder]) if is_large else project.stores()
+    every_store = stores.in_reach(project, [question.folder])
     chosen = lookup.stores_to_read(project, question.folder, question.store)
     reader = Reader(project, chosen or every_store, every_store)
     found = _select(reader, matches(reader, question, progress), question, render)

@@ -6,7 +6,7 @@ decide. Word-set ratios alone are no use for either question, since they score "
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -205,45 +205,49 @@ class _Stance(NamedTuple):
     subject: frozenset[str]
     is_negative: bool
 
-    @classmethod
-    def of(cls, title: str) -> "_Stance":
-        spelled_out = re.sub(r"(?:ca|wo)?n['’]t\b", " not", title.casefold())
-        neutral = re.sub(rf"\b(?:{_AGAINST}|{_FOR})\b", " ", spelled_out)
-        # In "use X, not Y" the negation is about Y alone.
-        main_clause = re.split(r"[,;:(—–]| - ", spelled_out)[0]
-        negations = re.findall(rf"\b(?:{_AGAINST})\b", main_clause)
-        return cls(
-            wording=words.bare(spelled_out),
-            subject=frozenset(words.keywords(neutral)),
-            is_negative=len(negations) == 1,
-        )
+
+@lru_cache(_REMEMBERED)
+def _stance(title: str) -> _Stance:
+    spelled_out = re.sub(r"(?:ca|wo)?n['’]t\b", " not", title.casefold())
+    neutral = re.sub(rf"\b(?:{_AGAINST}|{_FOR})\b", " ", spelled_out)
+    # In "use X, not Y" the negation is about Y alone.
+    main_clause = re.split(r"[,;:(—–]| - ", spelled_out)[0]
+    negations = re.findall(rf"\b(?:{_AGAINST})\b", main_clause)
+    return _Stance(
+        wording=words.bare(spelled_out),
+        subject=frozenset(words.keywords(neutral)),
+        is_negative=len(negations) == 1,
+    )
 
 
 class Rivals(Generic[T]):
-    """Many titles, filed by the words of their subjects."""
+    """Many titles, filed by their words. Only one that shares a word with another is studied."""
 
     def __init__(self) -> None:
-        self._stances: list[tuple[_Stance, T]] = []
-        self._by_word: defaultdict[str, list[int]] = defaultdict(list)
+        self._titles: list[tuple[str, T]] = []
+        self._by_word: defaultdict[str, set[int]] = defaultdict(set)
 
     def add(self, title: str, item: T) -> None:
-        stance = _Stance.of(title)
-        for word in stance.subject:
-            self._by_word[word].append(len(self._stances))
-        self._stances.append((stance, item))
+        for token in title.casefold().split():
+            for word in words.terms(token)[0]:
+                self._by_word[word].add(len(self._titles))
+        self._titles.append((title, item))
 
     def of(self, title: str) -> list[Rival[T]]:
         """List the rivals of a title, the closest first."""
-        mine = _Stance.of(title)
-        shared_words: Counter[int] = Counter()
-        for word in sorted(mine.subject):
-            shared_words.update(self._by_word[word])
-        rivals = []
-        for at, _ in shared_words.most_common():
-            theirs, item = self._stances[at]
-            if _are_rivals(mine, theirs):
-                rivals.append(Rival(item, is_opposite=mine.is_negative != theirs.is_negative))
-        return rivals
+        mine = _stance(title)
+        sharing: set[int] = set()
+        for word in mine.subject:
+            sharing |= self._by_word[word]
+        ranked = []
+        for at in sharing:
+            other_title, item = self._titles[at]
+            theirs = _stance(other_title)
+            shared = mine.subject & theirs.subject
+            if shared and _are_rivals(mine, theirs):
+                rival = Rival(item, is_opposite=mine.is_negative != theirs.is_negative)
+                ranked.append((-len(shared), at, rival))
+        return [rival for _, _, rival in sorted(ranked)]
 
 
 def relation(is_opposite: bool) -> str:

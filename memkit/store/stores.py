@@ -45,6 +45,11 @@ def known(checkout: Checkout, places: Iterable[str] = ()) -> list[Store]:
     return found + shared(checkout)
 
 
+def in_reach(checkout: Checkout, places: Iterable[str] = ()) -> list[Store]:
+    """Do as `every`, or in a large repository, where a walk would be most of the time, `known`."""
+    return known(checkout, places) if is_large(checkout) else every(checkout)
+
+
 def in_order(found: Iterable[Store]) -> list[Store]:
     """Sort stores: the root's, even if it is not among them, then the packages', then shared."""
     others = set(found) - {ROOT}

@@ -13,7 +13,7 @@ from memkit.ledger.entry import ID_PATTERN, NAME_PATTERN, Entry, Key, fold
 from memkit.ledger.parse import parse
 from memkit.ledger.succession import Succession, names_of
 from memkit.store.project import load_files
-from memkit.store.stores import is_memory_file
+from memkit.store.stores import in_reach, is_memory_file
 
 if TYPE_CHECKING:  # A reader has no need of the writer.
     from memkit.store.transaction import Draft
@@ -140,7 +140,9 @@ class _DraftedSuccessors(Successors):
     @cached_property
     def _texts(self) -> Mapping[str, str]:  # type: ignore[override]
         drafted = [name for name in self._draft.after if is_memory_file(name)]
-        return self._draft.project.load().texts | load_files(self._draft, drafted).texts
+        project = self._draft.project
+        stored = project.load(in_reach(project, self._draft.before))
+        return stored.texts | load_files(self._draft, drafted).texts
 
 
 def in_words(successors: Sequence[Entry]) -> str:
