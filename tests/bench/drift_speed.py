@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.bench.stores import as_markdown, git, make_room, rows
-from tests.bench.timing import PROMPT, Case, compare, run
+from tests.bench.timing import PROMPT, Case, compare, hook, run
 
 _MEMORY = ".meowkit/memory/gotchas.md"
 
@@ -75,7 +75,7 @@ def first_run(root, case):
 def measure(root, venv):
     memkit = venv / "bin/memkit"
     cases = {
-        "hook": Case([memkit, "hook", "claude", "UserPromptSubmit"], PROMPT, "additionalContext"),
+        "hook": hook(memkit, "UserPromptSubmit", "additionalContext", prompt=PROMPT),
         "recall": Case([memkit, "recall", "table", "borders"], prints="border"),
     }
     for name, case in cases.items():

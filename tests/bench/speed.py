@@ -12,8 +12,8 @@ import tempfile
 from pathlib import Path
 
 from tests.bench import peers
-from tests.bench.stores import as_markdown, lay_out, lay_out_tasks, make_room, rows
-from tests.bench.timing import PROMPT, ROUNDS, Case, compare, run
+from tests.bench.stores import as_markdown, lay_out, lay_out_tasks, make_room, rows, stage_one_more
+from tests.bench.timing import ROUNDS, Case, common_cases, compare, hook, run
 
 QUERY = "table borders"
 LESSON = {
@@ -23,13 +23,12 @@ LESSON = {
     "apply_when": "VACUUM, sqlite maintenance",
     "source": "src/db/maintenance.py",
 }
-FAILURE = (
-    '{"session_id": "{0}", "tool_name": "Bash", "tool_input": {"command": "make"},'
-    ' "error": "Exit code 1\\nTypeError: cannot read the cell\'s border"}'
-)
-LOOK = '{"tool_name": "Bash", "tool_input": {"command": "git status && ls src | head"}}'
-READ = '{"tool_name": "Read", "tool_input": {"file_path": "lib/unknown.c"}}'
-NOTHING = r"\A\Z"
+FAILURE = {
+    "tool_name": "Bash",
+    "tool_input": {"command": "make"},
+    "error": "Exit code 1\nTypeError: cannot read the cell's border",
+}
+READ = {"tool_name": "Read", "tool_input": {"file_path": "lib/unknown.c"}}
 
 
 def answers(entries):
@@ -41,25 +40,19 @@ def answers(entries):
 
 
 def own_cases(memkit, answer):
-    def hook(event, payload, prints=NOTHING):
-        return Case([memkit, "hook", "claude", event], payload, prints)
-
     written = [memkit, "-C", "../written"]
     problem = '{"problem": "table borders are wrong after a merge"}'
     return {
         "grep -riE": Case(["grep", "-riE", QUERY.replace(" ", "|"), ".meowkit/memory"], "", answer),
-        "recall": Case([memkit, "recall", QUERY], prints=answer),
+        **common_cases(memkit, answer),
         "recall, a typo": Case([memkit, "recall", "turbo typechek flaky"], prints="typecheck"),
         "note": Case([*written, "note", "gotchas"], as_markdown(LESSON)),
         "recall, just after a note": Case([*written, "recall", QUERY], prints=answer),
         "validate --memory": Case([memkit, "validate", "--memory"]),
         "prepare": Case([memkit, "prepare"], problem, answer),
         "task ready, of 1,000": Case([memkit, "-C", "../board", "task", "ready", "--json"]),
-        "hook, a prompt that brings a hint": hook("UserPromptSubmit", PROMPT, answer),
-        "hook, a failure that no entry covers": hook("PostToolUseFailure", FAILURE),
-        "hook, a read that no entry covers": hook("PreToolUse", READ),
-        "hook, a command that only looks": hook("PreToolUse", LOOK),
-        "hook, another tool": hook("PreToolUse", '{"tool_name": "WebSearch"}'),
+        "hook, a failure that no entry covers": hook(memkit, "PostToolUseFailure", **FAILURE),
+        "hook, a read that no entry covers": hook(memkit, "PreToolUse", **READ),
     }
 
 
@@ -70,6 +63,7 @@ def measure(entries, folder, arguments):
     for copy in (root, written):
         lay_out(copy, entries)
         make_room(copy)
+    stage_one_more(root, root)
     lay_out_tasks(folder / "board", 1000)
     cases = own_cases(memkit, answer)
 

@@ -57,3 +57,12 @@ def lay_out_tasks(root, count):
             commit="0123456789ab",
         )
         (root / task.file).write_bytes(render(task).encode())
+
+
+def stage_one_more(root, package):
+    """Commit what there is, and stage one new entry in the store of `package`."""
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "Start")
+    with (package / ".meowkit/memory/gotchas.md").open("a") as store:
+        store.write("\n## One more\nWhy: To commit.\nApply when: benchmark\nSource: PR 1\n")
+    git(root, "add", "-A")
