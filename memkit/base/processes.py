@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from memkit.base.checkout import Checkout, to_os
 
@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from threading import Thread
 
 CHECK_SECONDS = 600
+_MOST_CORES, _WORKER_SECONDS = 8, 60
 
 #: Changes to the environment. None removes a variable.
 Variables = Mapping[str, str | None]
+T = TypeVar("T")
 
 
 class Finished(NamedTuple):
@@ -155,6 +157,33 @@ def check_failure(checkout: Checkout, command: str, seconds: float = CHECK_SECON
         except TimeoutError:
             return f"timed out after {seconds:g} s"
     return f"failed with exit code {done.code}" if done.code else ""
+
+
+def on_every_core(work: Callable[[str], T], items: Sequence[str]) -> Iterator[T]:
+    """Yield the result for each item, in any order. It ends early if the system cannot do that."""
+    import multiprocessing  # noqa: PLC0415
+
+    cores = min(os.cpu_count() or 1, len(items), _MOST_CORES)
+    with (
+        suppress(OSError, ImportError, multiprocessing.TimeoutError),
+        _safe_python_path(),
+        multiprocessing.Pool(cores, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool,
+    ):
+        results = pool.imap_unordered(work, items)
+        for _ in items:
+            yield results.next(timeout=_WORKER_SECONDS)  # A worker may have been killed.
+
+
+@contextmanager
+def _safe_python_path() -> Iterator[None]:
+    """Keep a new Python from importing the modules that a clone has in the current folder."""
+    was_set = bool(os.environ.get("PYTHONSAFEPATH"))
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if not was_set:
+            del os.environ["PYTHONSAFEPATH"]
 
 
 def _start(

@@ -11,6 +11,7 @@ from memkit.base import hook_scripts
 from memkit.base.checkout import from_os
 from memkit.base.errors import Refused
 from memkit.cli import options, output
+from memkit.cli.scanning import scan_ahead
 from memkit.reports import findings
 from memkit.store.project import Project
 from memkit.validate import gates
@@ -71,6 +72,8 @@ def validate_command(
 ) -> None:
     """Fail on secrets, injection and damage in what is stored."""
     project = options.project()
+    if commits is None and not staged:
+        scan_ahead(project, project.stores())
     report = gates.check(
         project, memory_only=memory_only, staged=staged, commits=commits, strict=strict
     )

@@ -12,7 +12,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
@@ -151,6 +151,20 @@ def progress(items: list[str], label: str, *, hidden: bool = False) -> Iterator[
     """Yield the items, and show a bar as they are used up."""
     with click.progressbar(items, label=label, file=sys.stderr, hidden=hidden) as bar:
         yield from bar
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Give a way to say what is going on, in one line of a terminal that is wiped at the end."""
+
+    def say(text: str) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"\r{text:{_NARROWEST}}\r", nl=False, err=True)
+
+    try:
+        yield say
+    finally:
+        say("")
 
 
 # Questions

@@ -125,7 +125,8 @@ def prune_command(
 
 
 def _propose(project: Project, only: list[Store] | None, *, dry_run: bool, as_json: bool) -> None:
-    found = survey(project, only)
+    with output.status_line() as say:
+        found = survey(project, only, say)
     output.warnings([*tracking.hidden_warnings(project), *found.warnings])
     if as_json:
         output.as_json(found.as_json())

@@ -9,6 +9,7 @@ import click
 from memkit.base.layout import ROOT_NAME
 from memkit.base.text import count, one_line
 from memkit.cli import options, output
+from memkit.cli.scanning import scan_ahead
 from memkit.guard.screen import Screened
 from memkit.hints.situations import MOMENTS
 from memkit.learning import mentions
@@ -182,6 +183,8 @@ def list_command(kind: str | None, store: str | None, scope: str | None, as_json
     """List every entry, one a line."""
     project = options.project()
     reader = Reader(project, lookup.stores_to_read(project, options.folder(), store))
+    if scope is None:
+        scan_ahead(project, reader.stores)
     entries = reader.entries(kind, scope)
     output.warnings(reader.warnings)
     if as_json:

@@ -134,19 +134,14 @@ def _fetching() -> Iterator[SharedStores]:
     """Yield the shared stores. On a terminal, git's progress takes one line until the end."""
     is_attended = options.on_terminal() and sys.stderr.isatty()
 
-    def progress(text: str) -> None:
-        if is_attended:
-            click.echo(f"\r{text:32}\r", nl=False, err=True)
+    with output.status_line() as progress:
 
-    def watch(pin: Pin) -> Progress | None:
-        progress("")
-        output.message(f"fetching {pin.name} from {pin.url}")
-        return progress if is_attended else None
+        def watch(pin: Pin) -> Progress | None:
+            progress("")
+            output.message(f"fetching {pin.name} from {pin.url}")
+            return progress if is_attended else None
 
-    try:
         yield SharedStores(options.project(), options.path("."), watch)
-    finally:
-        progress("")
 
 
 def _print_changes(changes: ChangesJson, as_json: bool) -> None:

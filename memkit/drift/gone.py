@@ -6,6 +6,7 @@ base. What cannot be checked is never gone.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 from memkit.base.errors import GitFailed
 from memkit.base.git import Git
@@ -23,8 +24,8 @@ from memkit.store.project import Project
 
 #: The names to check, by entry.
 Watched = Mapping[Entry, list[Name]]
-#: By commit, the latest first, the names to look for there and the entry of each.
-_Baselines = dict[str, list[tuple[Entry, Name]]]
+#: By commit, the latest first, the names to look for there.
+_Baselines = dict[str, Watched]
 
 
 def names_gone(project: Project, entries: Sequence[Entry]) -> dict[Entry, list[str]]:
@@ -45,9 +46,7 @@ def removed_between(
     project: Project, base: str, head: str, entries: Sequence[Entry]
 ) -> dict[Entry, list[str]]:
     """List what each entry names or cites that `base` has and `head` has not. Give full ids."""
-    asked = []
-    for entry, watched in _text_and_source(entries).items():
-        asked += [(entry, name) for name in watched]
+    asked = _text_and_source(entries)
     try:
         return _removed(Trees(Git(project, may_fetch=True), head), {base: asked}, entries)
     except GitFailed:
@@ -135,27 +134,29 @@ def _when_written(trees: Trees, watched: Watched) -> _Baselines:
     if not entries:
         return {}
     history = arrival.follow(trees.git, trees.head, trees.committed, entries)
-    found = defaultdict(list)
+    found: dict[tuple[datetime, str], dict[Entry, list[Name]]] = defaultdict(dict)
     for entry in entries:
-        for name in watched[entry]:
-            for version in history.since_arrival(entry):
-                if names.is_in(version.entry, name):
-                    found[version.time, version.commit].append((entry, name))
-                    break
+        undated = watched[entry]
+        for version in history.since_arrival(entry):
+            had = undated
+            if version.entry.text != entry.text:
+                had = [name for name in undated if names.is_in(version.entry, name)]
+            if had:
+                found[version.time, version.commit].setdefault(entry, []).extend(had)
+            dated = set(had)
+            undated = [name for name in undated if name not in dated]
     return {commit: found[time, commit] for time, commit in sorted(found, reverse=True)}
 
 
 def _had(trees: Trees, baselines: _Baselines) -> dict[Entry, Gone]:
     """Find the names that each commit had in a file which has changed since."""
-    asked = {}
-    for commit, pairs in baselines.items():
-        asked[commit] = {name for _, name in pairs}
+    asked = {commit: set[Name]().union(*baselines[commit].values()) for commit in baselines}
     losses = comparison.lost(trees, asked)
     found: dict[Entry, Gone] = defaultdict(dict)
-    for commit, pairs in baselines.items():
-        for entry, name in pairs:
-            if name in losses[commit]:
-                found[entry][name] = losses[commit][name]
+    for commit, watched in baselines.items():
+        lost = losses[commit]
+        for entry in watched if lost else ():
+            found[entry] |= {name: lost[name] for name in watched[entry] if name in lost}
     return found
 
 

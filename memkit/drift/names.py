@@ -19,7 +19,7 @@ from memkit.search.words import is_everyday
 from memkit.store.cited_paths import as_stored
 
 _NOT_THE_TEXT = (*RESERVED, PATHS, SCOPE, SOURCE)
-_LONGEST, _REMEMBERED = 120, 50_000
+_LONGEST, _NEAR, _REMEMBERED = 120, 40, 50_000
 _URL = re.compile(r"\b[a-z][a-z+]{1,12}://[^\s`]+")
 _TOKEN = re.compile(r"[\w@./*\[\]-]+", re.ASCII)
 _LOOKS_LIKE_CODE = re.compile(r"[^\W_]_+[^\W_]|^_+[A-Za-z]|[a-z\d][A-Z][a-zA-Z]|[A-Z]{2}[a-z]{2}")
@@ -150,20 +150,37 @@ def _names_in(text: str, store: Store) -> list[Name]:
             continue
         start = match.start() + offset
         end, is_quoted = start + len(token), start in quoted
-        before, after = text[max(start - 40, 0) : start], text[end : end + 40]
-        names = []
-        if is_quoted or not is_prose or after.startswith("("):
-            if not _is_plainly_a_path(token):
-                words = _words(token, before, after, is_quoted=is_quoted)
-                names += [Name("word", word) for word in words]
-            if _is_a_path(token):
-                names.append(Name("path", token, store))
-        if _may_be_a_package(token, before, after, is_quoted=is_quoted):
-            names.append(Name("package", token.lower()))
-        if names and may_tell_history and _is_in_the_past(before, after):
+        if is_prose and not is_quoted and not text.startswith("(", end):
+            if not _may_be_a_package(token, text, start):
+                continue
+            names = [_name("package", token.lower())]
+        else:
+            names = _names_in_token(token, text, start, store, is_quoted=is_quoted)
+        if names and may_tell_history and _is_in_the_past(text, start, end):
             past.update(name.text for name in names)
         found += names
     return [name for name in dict.fromkeys(found) if name.text not in past]
+
+
+def _names_in_token(
+    token: str, text: str, start: int, store: Store, *, is_quoted: bool
+) -> list[Name]:
+    """List what a token may be that is more than a plain word. It stands at `start` in `text`."""
+    names = []
+    if not _is_plainly_a_path(token):
+        end = start + len(token)
+        before, after = text[max(start - 1, 0) : start], text[end : end + _NEAR]
+        for word in _words(token, before, after, is_quoted=is_quoted):
+            names.append(_name("word", word))
+    if _is_a_path(token):
+        names.append(Name("path", token, store))
+    if _PACKAGE.fullmatch(token) and (is_quoted or _may_be_a_package(token, text, start)):
+        names.append(_name("package", token.lower()))
+    return names
+
+
+#: Entries share most of their names, and one copy of each keeps a large store's `prune` small.
+_name = lru_cache(_REMEMBERED)(Name)
 
 
 @lru_cache(_REMEMBERED)
@@ -178,11 +195,14 @@ def _trimmed(raw: str) -> tuple[str, int, bool]:
     return token, raw.index(token), is_prose
 
 
-def _is_in_the_past(before: str, after: str) -> bool:
-    last_words = " ".join(before.lower().split(" ")[-5:])
-    return bool(_PAST_AFTER.match(after) or _PAST_BEFORE.search(last_words))
+def _is_in_the_past(text: str, start: int, end: int) -> bool:
+    if _PAST_AFTER.match(text, end, end + _NEAR):
+        return True
+    before = text[max(start - _NEAR, 0) : start].lower()
+    return bool(_PAST_BEFORE.search(" ".join(before.split(" ")[-5:])))
 
 
+@lru_cache(_REMEMBERED)
 def _is_a_path(token: str) -> bool:
     has_the_shape = "/" in token or re.search(r"\.[A-Za-z]\w*$", token) or token.endswith("file")
     return bool(has_the_shape) and "*" not in token and token[0] != "/" and not home_of(token)
@@ -211,16 +231,15 @@ def _words(token: str, before: str, after: str, *, is_quoted: bool) -> Iterator[
                 yield word
 
 
-def _may_be_a_package(token: str, before: str, after: str, *, is_quoted: bool) -> bool:
+def _may_be_a_package(token: str, text: str, start: int) -> bool:
     """Tell whether a token could name a package. An ordinary word, like `click`, needs a sign."""
-    if not (token.isalpha() or _PACKAGE.fullmatch(token)):
-        return False
-    if is_quoted or not token.isalpha() or not _is_ordinary(token):
+    if not _is_ordinary(token) or _CALLED_A_PACKAGE.match(text, start + len(token)):
         return True
-    is_a_proper_name = token[0].isupper() and re.search(r"[a-z,] $", before)
-    return bool(is_a_proper_name or _CALLED_A_PACKAGE.match(after))
+    return token[0].isupper() and bool(re.fullmatch("[a-z,] ", text[max(start - 2, 0) : start]))
 
 
 @lru_cache(_REMEMBERED)
 def _is_ordinary(word: str) -> bool:
+    if not word.isalpha():
+        return False
     return word.lower() in _ALSO_WORDS or all(map(is_everyday, stemming.keywords(word)))

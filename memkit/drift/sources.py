@@ -5,6 +5,7 @@ or never was. What cannot be checked here is never gone.
 """
 
 import os
+import posixpath
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -258,14 +259,22 @@ class _Sources:
 
     def _is_out_of_reach(self, path: str) -> bool:
         """Tell whether a symlink, a submodule or a sparse checkout stands in the way of a path."""
+        if self._is_behind_a_link(posixpath.dirname(path)):
+            return True
+        if not self._elsewhere:
+            return False
         parts = path.split("/")
         for start, end in combinations(range(len(parts) + 1), 2):
             if "/".join(parts[start:end]) in self._elsewhere:
                 return True
-        for end in range(1, len(parts)):
-            if os.path.islink(self._project.path("/".join(parts[:end]))):
-                return True
         return any(self._elsewhere_index.covered_by(path, from_root=True))
+
+    def _is_behind_a_link(self, folder: str) -> bool:
+        while folder.strip("/"):
+            if os.path.islink(self._project.os_path(folder)):
+                return True
+            folder = posixpath.dirname(folder)
+        return False
 
     def _is_empty(self, name: str) -> bool:
         path = self._project.path(name)

@@ -1,11 +1,11 @@
 """Runs every detector over a text, and again over whatever the text hides in a code or a cipher.
 
-There is no shared mutable state and no network use, and time is linear in the length of the text.
+It uses no network, and time is linear in the length of the text.
 """
 
 import re
 
-from memkit.base.text import with_newlines
+from memkit.base.text import digest, with_newlines
 from memkit.guard import disguises, injection, secret_prose, secret_syntax, secret_tokens
 from memkit.guard.shapes import Alarm, match_shapes
 
@@ -13,9 +13,14 @@ from memkit.guard.shapes import Alarm, match_shapes
 _DECODING_DEPTH = 2
 _SECRET_SHAPES = (*secret_syntax.SHAPES, *secret_prose.SHAPES)
 
+#: The digests of texts that this run has had scanned on other cores, and that raised no alarm.
+cleared: set[str] = set()
+
 
 def check(text: str) -> list[Alarm]:
     """Return one alarm for each rule that a line breaks, in line order."""
+    if cleared and digest(text) in cleared:
+        return []
     alarms = set(_check_layer(with_newlines(text), _DECODING_DEPTH))
     return sorted(alarms, key=lambda alarm: (alarm.line, alarm.rule.level, alarm.rule.name))
 

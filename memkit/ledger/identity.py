@@ -5,12 +5,13 @@ that the entry was written with, so most entries store none. When memkit moves o
 it writes the identity on an `Identity:` line, which then travels with the entry through any merge.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 
 from memkit.base.layout import SHARED_PREFIX
 from memkit.base.text import digest
 from memkit.ledger import dates, edit
-from memkit.ledger.entry import IDENTITY, Entry
+from memkit.ledger.entry import IDENTITY, Entry, fold
 
 _DIGITS = 12
 
@@ -57,20 +58,27 @@ def doubles(entries: Iterable[Entry]) -> dict[Entry, Entry]:
 
     Two entries whose identities are only implied are namesakes, unless they are equal.
     """
+    # Entries with an `Identity:` line go first, since only they can claim an identity.
+    ordered = sorted(entries, key=lambda entry: not entry.identities)
+    has_claims = bool(ordered and ordered[0].identities)
+    titles = Counter(fold(entry.title) for entry in ordered)
     first_to_claim: dict[tuple[str, str], Entry] = {}
     originals = {}
-    # Entries with an `Identity:` line go first, since only they can claim an identity.
-    for entry in sorted(entries, key=lambda entry: not entry.identities):
+    for entry in ordered:
+        wordings = []
+        if titles[fold(entry.title)] > 1:
+            wordings.append(f"{entry.id} {_wording(entry)} {entry.replaces}")
+        elif not has_claims:
+            continue
         # A shared entry must not hide one of ours.
         home = entry.store if is_shared(entry) else ""
-        wording = f"{entry.id} {_wording(entry)} {entry.replaces}"
         original = entry
-        for name in (*of(entry), wording):
+        for name in (*(of(entry) if has_claims else ()), *wordings):
             if (home, name) in first_to_claim:
                 original = first_to_claim[home, name]
                 originals[entry] = original
                 break
-        for name in (*entry.identities, wording):
+        for name in (*entry.identities, *wordings):
             first_to_claim.setdefault((home, name), original)
     return originals
 

@@ -1,6 +1,6 @@
 """What a person might remove, each with an honest reason. Nothing here writes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -57,9 +57,14 @@ class Survey(NamedTuple):
         return whole
 
 
-def survey(project: Project, only: list[Store] | None = None) -> Survey:
-    """List what a person might remove. With `only`, keep to those stores' entries and drafts."""
-    surveyor = _Surveyor(project, only)
+def survey(
+    project: Project, only: list[Store] | None = None, say: Callable[[str], None] = lambda _: None
+) -> Survey:
+    """List what a person might remove. With `only`, keep to those stores' entries and drafts.
+
+    `say` is told of each long step as it starts.
+    """
+    surveyor = _Surveyor(project, only, say)
     candidates, warnings = surveyor.entries()
     if not only:
         candidates += surveyor.skills_and_tasks()
@@ -108,7 +113,9 @@ def _making_room_for(project: Project, refusal: Drafted) -> list[Candidate]:
 
 
 class _Surveyor:
-    def __init__(self, project: Project, only: list[Store] | None) -> None:
+    def __init__(
+        self, project: Project, only: list[Store] | None, say: Callable[[str], None]
+    ) -> None:
         self._project = project
         self._today = date.today()
         self._settings = project.settings
@@ -117,11 +124,14 @@ class _Surveyor:
         # A shared entry is not ours to remove.
         self._contents = project.load(one for one in only or self._stores if not one.read_only)
         entries = self._contents.entries
-        self._successors = Successors(project.load(self._stores).texts)
+        others = [one for one in self._stores if one.files[0] not in self._contents.texts]
+        self._successors = Successors(self._contents.texts | project.load(others).texts)
         self._doubles = identity.doubles(one for one in entries if not self._successors.of(one))
         self._removals = undone_by_moves(project, entries)
+        say(f"Comparing {count(len(entries), 'entry', 'entries')} with the code")
         self._drift = sources.examine(project, entries)
         self._left_behind = outdated.in_working_tree(project, entries)
+        say("Reading recent commits")
         self._activity = Activity(project, self._today, entries)
         self._room = Room(project)
         self.drafts = self._room.drafts

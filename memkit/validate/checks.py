@@ -112,8 +112,8 @@ def examine(
     texts, unscanned = _decode(snapshot.of_stores(), screen)
     found += unscanned
     entries: list[Entry] = []
-    for name, text in texts.items():
-        document = parse(text, name)
+    for name in list(texts):
+        document = parse(texts.pop(name), name)  # Many stores need not be in memory twice.
         found += screen.in_document(document, _text_in(committed, name))
         found += _check_form(document, max_lines)
         if is_memory_file(name) or Store.of(name).read_only:

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from memkit.base.errors import Refused
+from memkit.base.text import lines
 from memkit.ledger import dates, edit
 from memkit.ledger.parse import parse
 from tests.support import GOTCHAS, entry, fake_token
@@ -39,6 +40,13 @@ def test_parse_then_write_is_byte_exact():
     for _ in range(5000):
         text = random_text(rng)
         assert parse(text).text == text
+
+
+def test_a_document_counts_the_lines_of_its_text():
+    rng = random.Random(4)
+    for _ in range(2000):
+        text = random_text(rng)
+        assert parse(text).line_count == len(lines(text))
 
 
 def test_an_append_keeps_every_earlier_byte_or_is_refused():
