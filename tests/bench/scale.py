@@ -35,7 +35,7 @@ def lay_out_monorepo(root, entries):
 
 
 def quick_cases(memkit):
-    read = hook(memkit, "PreToolUse", "p7", tool_name="Read", tool_input={"file_path": CITED})
+    read = hook(memkit, "PreToolUse", "f0", tool_name="Read", tool_input={"file_path": CITED})
     return common_cases(memkit, "order") | {"hook, a read that brings a hint": read}
 
 

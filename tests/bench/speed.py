@@ -26,7 +26,7 @@ LESSON = {
 FAILURE = {
     "tool_name": "Bash",
     "tool_input": {"command": "make"},
-    "error": "Exit code 1\nTypeError: cannot read the cell's border",
+    "error": "Exit code 1\nOSError: the linker ran out of swap",
 }
 READ = {"tool_name": "Read", "tool_input": {"file_path": "lib/unknown.c"}}
 

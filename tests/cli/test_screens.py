@@ -66,7 +66,7 @@ def test_other_screens_fit_the_width_too(repo, view):
     env = {"NO_COLOR": "1", "PAGER": "cat"}
     with terminal.Terminal(repo, *view.split(), env=env, columns=60) as screen:
         screen.ends()
-    rows = screen.transcript.splitlines()  # A line of progress ends with a carriage return.
+    rows = re.split("[\r\n]", screen.transcript)  # Progress is written over, in one row.
     assert len(rows) > 2
     assert [row for row in rows if len(row) > 60] == []
 
