@@ -127,6 +127,8 @@ def _trimmed(token: str) -> str:
 
 
 def _as_path(token: str) -> Citation | None:
+    if token.isalpha() and token not in _BARE_FILES:
+        return None
     match = _PATH.fullmatch(token)
     is_outside = token.startswith(("/", "~", "$", "-", "\\"))
     if not match or is_outside or token.partition("/")[0].endswith(_DOMAINS):

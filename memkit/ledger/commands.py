@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from memkit.ledger import triggers
@@ -10,7 +11,7 @@ from memkit.search import words
 from memkit.shell import cmdline, effects
 from memkit.shell.cmdline import Command
 
-_MOST_WORDS, _LONGEST_ROW = 300, 1000
+_MOST_WORDS, _LONGEST_ROW, _OF_ONE_ENTRY = 300, 1000, 32
 #: These take several goals in any order, where other programs take one subcommand.
 _TAKE_GOALS = ("make", "mvn", "mvnw", "gradle", "gradlew", "rake", "sbt")
 #: Hints take any word for a program. These only tell an author's command from a phrase.
@@ -169,9 +170,10 @@ def _advice_in(entry: Entry) -> list[re.Match[str]]:
     return list(re.finditer(_ADVICE, f"{entry.title}\n{entry.why}"))
 
 
-def _parsed(text: str) -> list[Command]:
+@lru_cache(_OF_ONE_ENTRY)
+def _parsed(text: str) -> Sequence[Command]:
     """Read an author's command. A bare program or a function is none, but a script's path is."""
-    if re.search(r"^[\w.]+\(", text):
+    if text.isidentifier() or re.search(r"^[\w.]+\(", text):
         return []
     line = list(cmdline.commands(re.sub(_PLACEHOLDER, "", text), "", depth=0))
     is_bare = len(line) == 1 and len(_words(line[0])) < 2
@@ -179,12 +181,12 @@ def _parsed(text: str) -> list[Command]:
     return [] if is_bare and not is_a_script else [one for one in line if one.program]
 
 
-def _remedies(entry: Entry, trigger: Command) -> list[list[Command]]:
+def _remedies(entry: Entry, trigger: Command) -> list[Sequence[Command]]:
     """List the commands that the entry advises.
 
     Advice that only repeats the trigger must stand without a condition, such as "only after…".
     """
-    remedies = []
+    remedies: list[Sequence[Command]] = []
     for advice in _advice_in(entry):
         text = advice["quoted"] or advice["plain"]
         if text.startswith("-"):

@@ -7,7 +7,7 @@ from memkit.ledger.citations import citations
 from memkit.ledger.entry import Entry
 from memkit.search import words
 
-_ITEM = r"(?:`[^`\n]*`|\"[^\"\n]*\"|\{[^\s]*\}|[^,;\n])+"
+_ITEM = r"(?:[\w ]+|`[^`\n]*`|\"[^\"\n]*\"|\{[^\s]*\}|[^,;\n])+"
 _BACKTICKED = r"`([^`\n]+)`"
 _QUOTES = "\"“”'"
 _IS_CODE = r"[/=({]| -"
@@ -44,8 +44,8 @@ def triggers(when: str) -> list[str]:
 
 def is_prose(when: str) -> bool:
     """Tell whether an Apply when describes situations at length, where a list would name them."""
-    has_a_sentence = any(len(item.split()) > 4 for item in triggers(when))
-    return len(when.split()) > _LONGEST_LIST and has_a_sentence
+    is_long = len(when.split()) > _LONGEST_LIST
+    return is_long and any(len(item.split()) > 4 for item in triggers(when))
 
 
 def commands(when: str) -> list[str]:
@@ -88,10 +88,11 @@ def errors(entry: Entry, *, unquoted: bool = True) -> list[str]:
     """
     found = []
     doubtful = []
+    takes_items = unquoted and not is_prose(entry.apply_when)
     for item in triggers(entry.apply_when):
         if re.fullmatch(r"""["“'].*["”']""", item):
             found += [item[1:-1]] if _has_words(item[1:-1], 2) else []
-        elif unquoted and not is_prose(entry.apply_when) and not re.search(_IS_CODE, item):
+        elif takes_items and not re.search(_IS_CODE, item):
             doubtful.append(item)
     for quoted, backticked in re.findall(rf'["“]([^"”\n]+)["”]|{_BACKTICKED}', entry.text):
         if not re.search(_IS_CODE, backticked):
