@@ -45,7 +45,7 @@ _FAILURES = (
     r"(?:command|: \S+:) not found$|No module named",
 )
 _NOTHING_RAN = (
-    r"(?i)no tests? (?:ran|found|were|files|to run)|collected 0|\b(?:ran|run_options) 0 tests"
+    r"(?i)no tests? (?:ran|found|were|files|to run)|collected 0|\b(?:ran|running) 0 tests"
     r"|\b0 passed|\d (?:deselected|skipped)"
 )
 _SOMETHING_RAN = r"(?im)\b[1-9]\d* (?:tests? )?pass|^ok\s+\S+\s+\S+$|^ran [1-9]"

@@ -89,6 +89,8 @@ def test_no_check_runs_for_an_entry_that_is_refused(repo):
         (work(), 3),
         (work(check(output="")), 3),
         (work(check(output="no tests ran in 0.01s")), 3),
+        (work(check(output="Ran 0 tests in 0.000s\n\nOK")), 3),
+        (work(check(output="running 0 tests")), 3),
         (work(check(status="skipped")), 3),
     ],
 )
