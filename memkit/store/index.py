@@ -108,7 +108,8 @@ class Index:
             self._start_again()
 
     def __del__(self) -> None:
-        self._database.close()
+        with suppress(AttributeError):  # It may have failed to open.
+            self._database.close()
 
     def read(self, name: str) -> bytes | None:
         """Read a file of the checkout, once."""
@@ -288,7 +289,11 @@ def _opened(checkout: Checkout) -> sqlite3.Connection:
 
 def _new() -> sqlite3.Connection:
     database = _empty()
-    database.executescript(_SCHEMA)
+    try:
+        database.executescript(_SCHEMA)
+    except sqlite3.OperationalError as error:
+        database.close()
+        raise Refused(f"memkit needs a Python whose SQLite has FTS5: {error}") from None
     database.execute("INSERT INTO about VALUES (?, 0)", (_VERSION,))
     database.commit()
     return database

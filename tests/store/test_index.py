@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from memkit.base.errors import Refused
 from memkit.base.layout import ROOT, Store
 from memkit.ledger.parse import parse
 from memkit.search.corpus import FEW_TEXTS, Texts
@@ -224,6 +225,12 @@ def test_another_versions_index_is_not_used(repo):
         database.execute("UPDATE about SET version = '0.0'")
     os.utime(repo.root / FILE, (saved, saved))
     assert titles(repo, "compiler") == ["Pin the compiler"]
+
+
+def test_a_sqlite_without_full_text_search_is_named(repo, monkeypatch):
+    monkeypatch.setattr(index_module, "_SCHEMA", index_module._SCHEMA.replace("fts5", "absent"))
+    with pytest.raises(Refused, match="SQLite has FTS5: no such module"):
+        Index(Project(repo.root), [ROOT])
 
 
 @pytest.mark.usefixtures("settled")
