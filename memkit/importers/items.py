@@ -17,6 +17,7 @@ from memkit.guard.screen import WITHHELD, Screen, Screened, redacted
 from memkit.importers import finding, formats, status
 from memkit.importers.lesson import Lesson
 from memkit.importers.markdown import Span, without_fences
+from memkit.importers.superseded import successors_in
 from memkit.ledger import edit
 from memkit.ledger.citations import citations
 from memkit.ledger.entry import PATHS, SCOPE, SOURCE, VERIFIED, Entry, as_glob_list
@@ -65,7 +66,7 @@ class Item(NamedTuple):
     is_left_alone: bool = False
     #: The entry as the file alone has it. In an update, `entry` has a person's edits too.
     as_read: Entry | None = None
-    #: The lines to cut, to take it and nothing else out of its file. None if that cannot be done.
+    #: The lines to cut, to take it and nothing else out of its file. Empty if that cannot be done.
     spans: tuple[Span, ...] = ()
     #: Whether it is a decision record, or an entry of a decision log.
     is_record: bool = False
@@ -281,9 +282,7 @@ def _superseding_in(project: Project, folder: str) -> list[Lesson]:
         if not finding.is_prose(file):
             continue
         with suppress(Refused):
-            text = _read_text(project, file)
-            if status.SUPERSEDES.search(text):
-                superseding += [lesson for lesson in formats.read(file, text) if lesson.supersedes]
+            superseding += successors_in(file, _read_text(project, file))
     return superseding
 
 

@@ -36,7 +36,7 @@ class Lesson(NamedTuple):
     number: int | None = None
     #: The numbers of the records that it supersedes, each with True if it does so only in part.
     supersedes: Mapping[int, bool] = {}
-    #: The lines to cut, to take it and nothing else out of its file. None if that cannot be done.
+    #: The lines to cut, to take it and nothing else out of its file. Empty if that cannot be done.
     spans: tuple[Span, ...] = ()
     #: Whether it is a decision record, or an entry of a decision log.
     is_record: bool = False

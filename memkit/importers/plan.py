@@ -80,7 +80,7 @@ class Space:
         lengths = dict(self._lengths)
         numbers = []
         for number, entry in entries.items():
-            lengths[entry.file] += _lines_needed(entry)
+            lengths[entry.file] += entry.lines_taken
             if lengths[entry.file] <= share * self.cap:
                 numbers.append(number)
         return numbers
@@ -90,7 +90,7 @@ class Space:
         lengths: dict[str, int] = {}
         for entry in entries:
             lengths.setdefault(entry.file, self._lengths[entry.file])
-            lengths[entry.file] += _lines_needed(entry)
+            lengths[entry.file] += entry.lines_taken
         return lengths
 
 
@@ -470,11 +470,6 @@ def _without_identities(screened: Screened) -> Screened:
     if entry.value(IDENTITY):
         entry = edit.with_field(entry, edit.field(IDENTITY, ""))
     return Screened(entry)  # It has gained no text.
-
-
-def _lines_needed(entry: Entry) -> int:
-    """Count an entry's lines, with the blank one ahead of it."""
-    return len(lines(entry.text)) + 1
 
 
 def _numbered_json(

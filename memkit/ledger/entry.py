@@ -186,6 +186,11 @@ class Entry(NamedTuple):
         return self.heading + "".join([field.text for field in self.fields])
 
     @property
+    def lines_taken(self) -> int:
+        """Its lines in a file, with the blank one ahead of it."""
+        return len(lines(self.text)) + 1
+
+    @property
     def is_too_large(self) -> bool:
         return len(self.text.replace("\r\n", "\n").encode(errors="replace")) > MAX_ENTRY_BYTES
 

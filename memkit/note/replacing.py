@@ -22,6 +22,7 @@ from memkit.store.successors import Successors
 from memkit.store.transaction import Draft
 
 _MOST_RIVALS = 3
+_MOST_NEIGHBOURS = 5
 
 
 class Rivalry:
@@ -39,9 +40,6 @@ class Rivalry:
         """List the closest few of those that an agent could be shown along with `entry`."""
         found = self._rivals.of(entry.title)
         return [rival for rival in found if _can_meet(entry, rival.item)][:_MOST_RIVALS]
-
-
-_MOST_NEIGHBOURS = 5
 
 
 def write(writer: Writer, change: Screened | EntryUpdate, names: Sequence[str]) -> Noted:

@@ -9,7 +9,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 from memkit.base import tracking
 from memkit.base.errors import Refused
 from memkit.base.layout import Store
-from memkit.base.text import count, lines, listed, shortened
+from memkit.base.text import count, listed, shortened
 from memkit.drift import code, sources
 from memkit.guard.screen import redacted
 from memkit.history.arrival import former_ids
@@ -290,7 +290,7 @@ class _Surveyor:
         more = {}
         for entry in sorted(uses, key=lambda entry: uses[entry]):
             if excess > 0 and not self._was_kept(entry, Reason.OVER_CAP):
-                excess -= len(lines(entry.text)) + 1
+                excess -= entry.lines_taken
                 _, _, shown, commits = uses[entry]
                 use = f"in {count(commits, 'recent commit')}, shown {count(shown, 'time')} here"
                 more[entry] = self._propose(entry, Reason.OVER_CAP, f"{fullness}; {use}")

@@ -13,9 +13,7 @@ from typing import NamedTuple
 from memkit.base.files import MAX_FILE_BYTES
 from memkit.shell.syntax import Step, parse
 
-# A short program in the line, as after `python -c`.
-
-
+#: What runs a short program that is given in the line, as `python -c` does.
 INTERPRETER = r"python[\d.]*|node|ruby|perl"
 _RUNS_TEXT = r"(?i)exec|eval|system|subprocess|spawn|popen|query|`|%x"
 _LITERAL = r"""(?<!\\)(["'])(?:(?!\1)[^\\\n]|\\.)*+\1"""

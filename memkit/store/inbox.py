@@ -16,7 +16,7 @@ from memkit.base import files, front_matter, tracking
 from memkit.base.checkout import DRAFTS, LOCAL, PROPOSALS
 from memkit.base.errors import Refused, Unreadable
 from memkit.base.layout import Store
-from memkit.base.text import decode_stored, digest, is_text, lines, quoted, with_newlines
+from memkit.base.text import decode_stored, digest, is_text, quoted, with_newlines
 from memkit.guard.findings import Finding
 from memkit.guard.screen import Screen, shown_name
 from memkit.ledger.entry import Document, Entry
@@ -136,7 +136,7 @@ class Waiting(NamedTuple):
         going = [entry for entry in document.entries if entry.id in self.replaces]
         if self.was:
             going.append(self.was)
-        return _lines_taken(self.entry) - sum(map(_lines_taken, going))
+        return self.entry.lines_taken - sum(entry.lines_taken for entry in going)
 
     @property
     def text(self) -> str:
@@ -290,11 +290,6 @@ def _checked_target(target: str, file: str) -> str:
     if is_inside and is_a_name and is_memory_file(target) and not Store.of(target).read_only:
         return target
     raise Unreadable(file, "needs a `file:` line that names a store's gotchas.md or decisions.md")
-
-
-def _lines_taken(entry: Entry) -> int:
-    """Count an entry's lines, with the blank one ahead of it."""
-    return len(lines(entry.text)) + 1
 
 
 def _left_in_local(project: Project) -> list[tuple[Inbox, str, str]]:
