@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from memkit.guard.screen import scan
     from memkit.ledger.entry import Entry
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Entry", "Finding", "Memory", "Refused", "scan"]
 
 # Every command imports this package first, so the public names load on first use.
