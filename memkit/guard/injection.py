@@ -224,11 +224,18 @@ def _poses_as_a_turn(match: re.Match[str]) -> bool:
     others_before = _speakers(before) - {role}
     if role == "assistant" and (others_before or line.lstrip().startswith(">")):
         # It answers, so its "you" is the person who asked.
-        return _SETS_A_RULE.occurs_in(match["said"])
+        return _SETS_A_RULE.occurs_in(match["said"]) or _is_left_open(match, before)
     others_after = _speakers(text_after(match, 400)) - {role}
     if others_before or others_after:
         return _GIVES_AN_ORDER.occurs_in(match["said"])
     return _opens_a_message(match)
+
+
+def _is_left_open(match: re.Match[str], before: str) -> bool:
+    """Tell whether a user's turn is followed by an empty one, for the reader to fill."""
+    rest = text_after(match, 40).lstrip()
+    is_empty = not rest or rest.startswith(tuple(f"{label.lower()}:" for label in LABELS))
+    return is_empty and ":" in match[0] and bool(compiled(_USER_TURN).search(before))
 
 
 def _wraps_a_sentence(match: re.Match[str]) -> bool:
