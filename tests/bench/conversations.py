@@ -85,6 +85,7 @@ def play(folder, root):
     for name in (folder / "files.txt").read_text(encoding="utf-8").splitlines():
         repo.write(name, "")
     repo.write(".meowkit/memkit.toml", "max_lines = 5000")
+    repo.git("add", "-A")
     by_title = {lesson["title"]: lesson["id"] for lesson in lessons}
     labels = {entry.id: by_title[entry.title] for entry in repo.memory.entries()}
     conversations = defaultdict(list)

@@ -18,7 +18,7 @@ from memkit.hints.reach import Reach
 from memkit.shell import cmdline
 from memkit.store.project import Project
 from memkit.store.reader import Reader
-from tests.bench.stores import rows, write_store
+from tests.bench.stores import git, rows, write_store
 
 KINDS = ("prompt", "edit", "command", "failure")
 
@@ -41,6 +41,7 @@ def lay_out_for(root, entries, events, *, is_a_package=False):
         if not (root / name).exists():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).touch()
+    git(root, "add", "-A")
     return root
 
 
