@@ -17,7 +17,7 @@ HERE = Path(__file__).parent
 #: Stored names are disguised, so that no tool takes their `.meowkit` for this repository's own.
 DOT, SUFFIX = "dot-", ".stored"
 #: What a release can work out again.
-CACHES = (".meowkit/local/index/", ".meowkit/local/drift")
+CACHES = tuple(f".meowkit/local/{name}" for name in ("index", "names", "drift", "git", "settings"))
 #: The commands that read what is stored, and the key of each one's result.
 READERS = {
     "list": "entries",
@@ -64,7 +64,10 @@ def pin(version, scratch):
         history = Repo(git_folder.parent).git("fast-export", "main")
         (release / f"{git_folder.parent.name}.history{SUFFIX}").write_bytes(history.encode())
     repo = Repo(scratch / "repository")
-    for name in repo.git("ls-files", "--cached", "--others").splitlines():
+    saved = [
+        path.relative_to(repo.root).as_posix() for path in repo.root.glob(".git/memkit/**/*.md")
+    ]
+    for name in repo.git("ls-files", "--cached", "--others").splitlines() + saved:
         if not name.startswith(CACHES):
             path = release / "repository" / (f"/{name}".replace("/.", f"/{DOT}")[1:] + SUFFIX)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,8 +20,9 @@ ALLOWED = {
         "01759b551840c9d7": ".meowkit/tasks/m-9c16e0.md",
     },
     "0.2.0": {"1b069a167e023963": "packages/web/.meowkit/memory/gotchas.md"},
+    "0.3.0": {"1b069a167e023963": "packages/web/.meowkit/memory/gotchas.md"},
 }
-#: Entries that 0.2.0 replaced, as their id, their title and the id of their successor.
+#: Entries that were replaced, as their id, their title and the id of their successor.
 REPLACED = [
     ("c3817f6d", "Use Redis for the job queue", "cc03467c"),  # It is still in its file.
     ("e2168bf0", "Use SQS for the job queue", "cc03467c"),  # It had replaced the one above.
@@ -37,9 +38,9 @@ WAITING = re.compile("|".join([*DRAFTS, *PROPOSALS]))
 every_release = pytest.mark.parametrize("version", ALLOWED)
 
 
-@pytest.fixture
-def version():
-    return "0.2.0"
+@pytest.fixture(params=["0.2.0", "0.3.0"])
+def version(request):
+    return request.param
 
 
 @pytest.fixture
@@ -200,7 +201,8 @@ def test_drafts_and_proposals_are_stored_as_they_were_written(old):
     new = reply(old, "show", "651c4d97")
     assert (new["title"], new["store"]) == ("Close the pool before a fork", "packages/api")
     assert (new["why"], new["date"]) == ("Workers shared one socket.", "2026-12-31")
-    assert new["verified"] == "run 2026-12-31 at 923907d23f: `git --version`"
+    revised = old.git("log", "--format=%H", "--grep=Revise the lessons")[:10]
+    assert new["verified"] == f"run 2026-12-31 at {revised}: `git --version`"
     assert reply(old, "show", "04b5fdfe")["why"].endswith("\nSet TZ first.\nCI runs in UTC.")
     successor = reply(old, "show", "Prices are kept in cents")
     assert (successor["id"], successor["title"]) == ("2fb8da95", "Prices are kept as decimals")
@@ -252,3 +254,23 @@ def test_what_a_person_kept_is_not_reported_again(old):
     assert reply(old, "show", "7169a9d9")["names_gone"] == []
     old.write(GOTCHAS, old.read().replace("Reviewed: 2026-12-31 (name-gone: round_cents)\n", ""))
     assert reply(old, "show", "7169a9d9")["names_gone"] == ["round_cents"]
+
+
+@pytest.mark.parametrize("version", ["0.3.0"])
+def test_paths_identities_and_imported_passages_keep_their_meaning(old):
+    def brought(file):
+        return [hit["id"] for hit in reply(old, "recall", "--as", "edit", "--file", file)["hits"]]
+
+    assert brought("old pages/cart.js") == ["3e34c683"]
+    assert brought("src/cart.js") == ["f609707c"]  # It was moved out of src/AGENTS.md.
+    assert brought("cart.js") == []
+
+    as_it_was = entry("Components fetch through useQuery", day="2026-12-31")
+    old.write(GOTCHAS, f"{old.read()}\n{as_it_was}")
+    assert "doubled" in {finding["rule"] for finding in reply(old, "validate")["findings"]}
+
+    reasons = {candidate["reason"] for candidate in reply(old, "prune")["candidates"]}
+    assert reasons.isdisjoint(["outdated", "source-gone"])
+    old.write("RULES.md", "- **Never deploy on a Friday.** The auditors forbid it.\n")
+    proposed = {(one["id"], one["reason"]) for one in reply(old, "prune")["candidates"]}
+    assert ("9509b6a7", "outdated") in proposed
