@@ -1,1 +1,1 @@
-"""Real hosts against a scripted model. `python3 tests/hosts/real/run.py` installs and runs them."""
+"""Real hosts against a scripted model. `run.py` installs and runs them."""
