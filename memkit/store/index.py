@@ -293,7 +293,7 @@ def _new() -> sqlite3.Connection:
         database.executescript(_SCHEMA)
     except sqlite3.OperationalError as error:
         database.close()
-        raise Refused(f"memkit needs a Python whose SQLite has FTS5: {error}") from None
+        raise Refused(f"searching needs a Python whose SQLite has FTS5: {error}") from None
     database.execute("INSERT INTO about VALUES (?, 0)", (_VERSION,))
     database.commit()
     return database
