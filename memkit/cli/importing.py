@@ -201,16 +201,16 @@ def _import_lessons(
             output.message(f"look them over, and commit {listed(files)}")
         return
     found = _read(project, paths, target)
-    if dry_run or not is_decided:
-        output.warnings(plan.trigger_warnings(project, found))
     numbers = _approved_numbers(found, approve if is_decided else "fit")
     if update:
         numbers.update(found.changed)
     if move and (approve == "all" or not is_decided):
         numbers.update(found.stored)
+    output.warnings(plan.trigger_warnings(project, found, numbers if is_decided else found.items))
     if is_decided:
         found = _write(project, found, numbers, move=move, dry_run=dry_run)
     elif move:
+        output.warnings(plan.copy_warnings(project, found, numbers, move))
         moved = plan.approve(project, found, numbers, move=move, dry_run=True).moved
         found = found._replace(moved=moved)
     if as_json:
@@ -293,7 +293,9 @@ def _write(
     stores = {Store.of(entries[number].file) for number in numbers if number in entries}
     for store in stores:
         output.warnings(on_new_store(project, store))
+    copies = plan.copy_warnings(project, found, numbers, move) if move else []
     found = plan.approve(project, found, numbers, edited, move=move, dry_run=dry_run)
+    output.warnings(copies)
     output.warnings(tracking.ignored_warnings(project, {entry.file for entry in found.written}))
     return found
 
@@ -348,7 +350,7 @@ def _print_preview(found: Imported) -> None:
     if candidates and len(fitting) == len(candidates):
         summary += "; --approve writes them"
     if found.approvable:
-        summary += "; --approve N,N writes some, rejected ones too"
+        summary += "; --approve N,N writes those numbers, even if rejected"
     if found.changed:
         summary += "; --update takes the changes"
     if found.stored or (found.batches and candidates):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 from memkit.base.errors import Refused
-from memkit.base.text import BOM, decode_input, lines, listed, tokens
+from memkit.base.text import BOM, decode_input, lines, listed, one_line, tokens
 from memkit.guard.screen import redacted
 from memkit.importers.excerpts import Excerpt, rows_of
 from memkit.store.project import Project
@@ -83,6 +83,28 @@ def cut(
             raise Refused(f"{file} has changed since the list was made; run `memkit import` again")
         moved[file] = _cut_file(draft, file, doomed[file])
     return moved
+
+
+def copies_left(
+    taken: Sequence[Excerpt], texts: Mapping[str, bytes | None]
+) -> dict[str, list[Excerpt]]:
+    """List, by file, the `taken` passages whose every line also stands there, and will stay."""
+    rows = {file: rows_of(data) for file, data in texts.items()}
+    going: set[tuple[str, int]] = set()
+    for excerpt in taken:
+        going.update((excerpt.file, number) for number in excerpt.numbers)
+    holders = defaultdict(set)
+    for file in rows:
+        for number, row in enumerate(rows[file], 1):
+            if (file, number) not in going:
+                holders[one_line(row)].add(file)
+    found = defaultdict(list)
+    for excerpt in taken:
+        said = [one_line(row) for row in excerpt.among(rows[excerpt.file])]
+        files = [holders[row] for row in said if row and not row.startswith("#")]
+        for file in sorted(set.intersection(*files) - {excerpt.file}) if files else ():
+            found[file].append(excerpt)
+    return found
 
 
 def _cut_file(draft: Draft, file: str, numbers: set[int]) -> MovedJson:

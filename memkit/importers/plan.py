@@ -10,7 +10,7 @@ from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from memkit.base.errors import Refused
 from memkit.base.layout import Store
-from memkit.base.text import lines, quoted, shortened
+from memkit.base.text import lines, listed, quoted, shortened
 from memkit.guard.screen import STRICT, Screened, redacted
 from memkit.importers import batch, bulk, excerpts, finding, items, moving, origins, reimport
 from memkit.importers.batch import Batch
@@ -308,11 +308,11 @@ def approve(
     return transact(project, write, dry_run=dry_run) if chosen else found
 
 
-def trigger_warnings(project: Project, found: Imported) -> list[str]:
+def trigger_warnings(project: Project, found: Imported, numbers: Collection[int]) -> list[str]:
     """Coach the writer of a batch as `note` would, and name each entry that nothing would bring."""
     written = {}
     for number, entry in found.candidates.items():
-        if found.items[number].file in found.batches:
+        if number in numbers and found.items[number].file in found.batches:
             written[number] = entry
     read = breadth.read(project, list(written.values()))
     said = breadth.warnings(project, read)
@@ -321,6 +321,24 @@ def trigger_warnings(project: Project, found: Imported) -> list[str]:
         is_only_words = not entry.paths and all(item.kind == "words" for item in read[entry])
         for warning in said[entry] or ([_ONLY_WORDS] if is_only_words else []):
             warnings.append(f"{number} ({found.items[number].source}): {warning}")
+    return warnings
+
+
+def copy_warnings(
+    project: Project, found: Imported, numbers: Collection[int], move: Move
+) -> list[str]:
+    """Name the other files of instructions in which a move would leave the same passages."""
+    taken = []
+    for number in found.items.keys() & numbers:
+        taken += found.movable(number, move.only)
+    texts = _read_files(project, finding.sources(project)) | dict(found.seen) if taken else {}
+    warnings = []
+    for file, passages in moving.copies_left(sorted(taken), texts).items():
+        said = listed([str(passage) for passage in passages])
+        warnings.append(
+            redacted(f"{file} keeps a copy of {said}")
+            + "; cite that too in a batch, or take it out by hand"
+        )
     return warnings
 
 

@@ -31,14 +31,18 @@ class Selection:
         self.typed: set[int] = set()
 
     def matching(self, words: str) -> list[int]:
-        """List the items that have every word, in their row or their details."""
+        """List the items that have every word: first in their row, and then in their details."""
         wanted = words.casefold().split()
-        numbers = []
+        in_the_row, in_the_details = [], []
         for number in self.entries:
-            text = f"{self.row(number)} {self.details(number)}".casefold()
+            row = self.row(number).casefold()
+            if all(word in row for word in wanted):
+                in_the_row.append(number)
+                continue
+            text = f"{row} {self.details(number).casefold()}"
             if all(word in text for word in wanted):
-                numbers.append(number)
-        return numbers
+                in_the_details.append(number)
+        return in_the_row + in_the_details
 
     def toggle(self, numbers: Sequence[int]) -> None:
         """Drop them if any is picked, and otherwise pick them all."""

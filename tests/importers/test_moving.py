@@ -143,6 +143,20 @@ def test_the_writer_of_a_batch_is_told_which_triggers_would_bring_nothing(repo):
     expected = ["the_logger, which", "flush(, which", "own remedy", "spells out no"]
     assert [text in row for text, row in zip(expected, warnings, strict=True)] == [True] * 4
     assert f"2 ({BATCH}:" in warnings[2]
+    approved = repo.run("import", BATCH, "--approve", "2,4")
+    assert [row for row in approved.err.splitlines() if "Apply when" in row] == [warnings[2]]
+
+
+@pytest.mark.parametrize("options", [[], ["--approve"]])
+def test_a_move_names_the_files_that_keep_a_copy(repo, options):
+    repo.write(".github/copilot-instructions.md", f"# Generated\r\n{SEED.strip()}  \r\n")
+    repo.write("CLAUDE.md", LOCKS)
+    repo.write("GEMINI.md", HEAD + CLOCK)
+    repo.commit()
+    repo.write(BATCH, merged(f"{FILE}:1-3, {FILE}:5, CLAUDE.md:1"))
+    result = repo.run("import", BATCH, "--move", *options)
+    (warning,) = [row for row in result.err.splitlines() if "keeps a copy" in row]
+    assert f".github/copilot-instructions.md keeps a copy of {FILE}:1-3;" in warning
 
 
 @posix_only

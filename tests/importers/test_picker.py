@@ -35,6 +35,15 @@ def test_a_person_reads_filters_and_picks(repo):
     assert titles(repo) == ["The runner's clock lags"]
 
 
+def test_the_filter_puts_a_matching_title_first(repo):
+    repo.write("docs/gotchas.md", LESSONS.replace("the bucket", "the bucket and Postgres"))
+    with Terminal(repo, "import") as terminal:
+        terminal.shows("0 of 3 picked")
+        terminal.shows("1 of 3 picked", after="postgres\t")
+        assert terminal.ends(after="\r") == 0
+    assert titles(repo) == ["Postgres locks on `ALTER TABLE`"]
+
+
 def test_leaving_writes_nothing(repo):
     with Terminal(repo, "import", env={"NO_COLOR": "1"}) as terminal:
         terminal.shows("0 of 3 picked")
