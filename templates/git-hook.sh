@@ -5,7 +5,7 @@ elif (
   set -- .meowkit */.meowkit/*;
   @UNCHANGED@
 ); then
-  echo SKIP, since memkit is not on PATH >&2;
+  echo SKIP the check of team memory, since memkit is not on PATH >&2;
 else
   echo This changes .meowkit, and memkit is not on PATH to check it. Install memkit, and try again. >&2;
   exit 1;

@@ -29,7 +29,7 @@ _MARGIN = len("MISSING  ")
 @click.option("--github", is_flag=True, help="Add a workflow and a checklist too.")
 @click.option("--gitlab", is_flag=True, help="Add a job to .gitlab-ci.yml too.")
 @click.option("--from", "source", metavar="URL@REF", help="Where CI gets memkit.")
-@click.option("--remove", is_flag=True, help="Take out everything that init put in.")
+@click.option("--remove", is_flag=True, help="Take memkit out of git and CI, but not agents.")
 @click.option("--no-input", is_flag=True, help="Set up git, and ask nothing.")
 @options.dry_run_flag
 @options.json_flag

@@ -94,6 +94,7 @@ def _print_hints(found: StatsJson) -> None:
         output.result(f"{'':18}matched: {hint['reason']}", indent=20, dim=True)
     if found["noisy"]:
         output.result(f"\nhints  noisiest triggers in {NOISY_DAYS} days", bold=True)
+        output.result("Only if one comes when it should not, drop or narrow it as shown.")
     for noisy in found["noisy"]:
         output.row(f"{noisy['hints']:5}  {noisy['reason']} in {noisy['id']}  ", noisy["title"])
         output.verbatim(f"{'':7}{noisy['fix']}", dim=True)

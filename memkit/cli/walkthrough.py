@@ -26,7 +26,7 @@ from memkit.importers.moving import Move
 from memkit.install import ci, setup
 from memkit.install.additions import ChangeReport
 from memkit.install.doctor import uncommitted_files
-from memkit.install.init import TO_COMMIT, init
+from memkit.install.init import TO_COMMIT, files_to_commit, init
 from memkit.ledger.citations import citations
 from memkit.ledger.entry import Entry
 from memkit.note.request import Note
@@ -85,6 +85,9 @@ class Walkthrough:
             self._show(init(self._project))  # It changes nothing, and knows what is left to do.
             return
         _say("Git can merge memory entry by entry, and keep secrets out of it.")
+        shared = files_to_commit(self._project, planned["changes"])
+        if shared:
+            _say(f"That changes {listed(shared)}, which you then commit.")
         if _confirm("Add the merge driver and the hooks?"):
             self._apply("set up git", partial(init, self._project))
         else:

@@ -111,7 +111,7 @@ def notes(project: Project, services: Sequence[Service], source: str) -> list[st
     for service in services:
         remarks.append(
             f'placement = "spread" is on: {service.name} runs no merge driver, so `note` will put'
-            f" each entry at a place chosen by its title, where {service.requests} seldom collide"
+            f" each entry at a place chosen by its id, where {service.requests} seldom collide"
         )
         if "file://" in source:
             remarks.append(f"{service.name} cannot reach a file:// URL; give --from a public one")

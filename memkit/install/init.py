@@ -8,7 +8,7 @@ from memkit.base.errors import Refused
 from memkit.base.hook_scripts import DRIVER_KEY, HOOKS
 from memkit.base.layout import ROOT
 from memkit.base.text import listed, quoted_path
-from memkit.install import additions, ci, git_hooks, ignores, managers
+from memkit.install import additions, ci, git_hooks, ignores, managers, setup
 from memkit.install.additions import Addition, ChangeReport, FileChange
 from memkit.merge.driver import CONFLICTED
 from memkit.store.project import Project
@@ -41,7 +41,8 @@ def init(
     """Wire git, and the CI of `services`, whose jobs get memkit from `source`. Or undo it all."""
     hooks = project.git.hooks_folder()  # Outside a repository this fails, before any edit.
     if remove:
-        return ChangeReport(changes=_unwire(project, dry_run=dry_run), notes=[])
+        changes = _unwire(project, dry_run=dry_run)
+        return ChangeReport(changes=changes, notes=_after_removal(project, changes))
     if hooks.exists() and not hooks.is_dir():
         raise Refused(f"core.hooksPath is {from_os(str(hooks))}, which turns hooks off; unset it")
     source = ci.requirement(source) if services else ""
@@ -51,7 +52,7 @@ def init(
     if project.git.setting("core.hooksPath") and not project.name(hooks):
         shared = from_os(str(hooks))
         notes.append(f"core.hooksPath is {shared}, so every repository that uses it gets the hooks")
-    to_commit = _files_to_commit(project, changes)
+    to_commit = files_to_commit(project, changes)
     if to_commit:
         notes.append(f"commit {listed(to_commit)}; {TO_COMMIT}")
     notes += installation.path_notes("git will skip the hooks and the driver")
@@ -126,7 +127,23 @@ def _configure(
     return [FileChange(what=what, file=_GIT_SETTINGS, action="changed", diff=diff)]
 
 
-def _files_to_commit(project: Project, changes: Sequence[FileChange]) -> list[str]:
+def _after_removal(project: Project, changes: Sequence[FileChange]) -> list[str]:
+    """Say what of the team's has changed, and what is still set up."""
+    notes = []
+    changed = files_to_commit(project, changes)
+    of_the_team = project.git.tracked(*changed) if changed else []
+    if of_the_team:
+        notes.append(
+            f"this also changes the team's {listed(of_the_team)};"
+            " to take memkit out of your clone alone, undo that with `git restore`"
+        )
+    names = [item["host"] for item in setup.found(project) if item["is_set_up"]]
+    if names:
+        notes.append(f"`memkit setup --remove` takes out what is set up for {listed(names)}")
+    return notes
+
+
+def files_to_commit(project: Project, changes: Sequence[FileChange]) -> list[str]:
     """Name the changed files that lie in the working tree, and that git does not ignore."""
     names = []
     for change in changes:

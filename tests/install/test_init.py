@@ -184,3 +184,13 @@ def test_the_docs_pre_commit_example_becomes_a_fixed_revision(repo, published, t
     env = {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
     assert repo.call(tool("pre-commit"), "autoupdate", "--repo", url, env=env).code == 0
     assert published.git("rev-parse", "HEAD").strip() in repo.read(".pre-commit-config.yaml")
+
+
+def test_removing_says_what_is_the_teams_and_what_is_left(repo):
+    repo.run("init")
+    assert repo.run("init", "--remove", "--dry-run", "--json").json["notes"] == []
+    repo.run("setup", "claude")
+    repo.commit()
+    of_the_team, left = repo.run("init", "--remove", "--json").json["notes"]
+    assert "the team's .gitattributes;" in of_the_team
+    assert left == "`memkit setup --remove` takes out what is set up for claude"
