@@ -77,15 +77,19 @@ class _EntryCutter:
 
     def _labels(self) -> _Labels:
         labels = {}
+        above = ""
         for at, row in enumerate(self._rows[1:], 1):
             if at in self._literal or not row.strip():
                 continue
             found = syntax.known_label(row)
             # A line that ends in a colon introduces the next one, however that starts.
             if not found and not self._rows[at - 1].rstrip().endswith(":"):
-                found = syntax.unknown_label(row)
+                # A Why may quote a configuration file, and those often have `paths:`.
+                found = None if above == WHY else syntax.paths_label(row)
+                found = found or syntax.unknown_label(row)
             if found:
                 labels[at] = found
+                above = found[0]
         return labels
 
     def _end(self, tail: int) -> int:

@@ -10,7 +10,9 @@ from memkit.ledger.entry import (
     IDENTITY,
     IDENTITY_PATTERN,
     LABELS,
+    PATHS,
     REPLACES,
+    globs_in,
     is_list_of_names,
 )
 
@@ -24,6 +26,7 @@ _LABEL = re.compile(
 )
 # These are compiled on first use, since many runs need none of them.
 _UNKNOWN_LABEL = r"(?:\*\*)?([A-Z][A-Za-z-]{1,20}(?: [A-Za-z]{1,12})?)(?:\*\*)?:(?:\*\*)?(?=\s|$)"
+_PATHS_LABEL = r"(?i)(?:[-*+]\s+)?([*_]{0,2})paths(?:\1\s*[:：]|\s*[:：]\1)"
 _SECTION_BREAK = r"#[ \t]|<!--|(?:-{3,}|\*{3,}|_{3,})\s*$"
 _CONFLICT_MARKER = r"(?:<{7,}|>{7,}|\|{7,})(?: |\r?$)"
 _BY_INITIALS = {label[:3].casefold(): label for label in LABELS}
@@ -77,6 +80,15 @@ def known_label(line: str) -> tuple[str, str] | None:
         if is_sentence or line[0].isspace():
             return None
     return label, rest
+
+
+def paths_label(line: str) -> tuple[str, str] | None:
+    """Like `known_label`, for `Paths:` in any of a label's spellings, unless a sentence follows."""
+    match = re.match(_PATHS_LABEL, line)
+    if not match:
+        return None
+    rest = line[match.end() :]
+    return (PATHS, rest) if globs_in(rest) or not rest.strip() else None
 
 
 def unknown_label(line: str) -> tuple[str, str] | None:

@@ -24,7 +24,7 @@ from memkit.search.words import STEMMER_VERSION
 
 FILE = f"{LOCAL}/index.db"
 #: Raise the number with any change to what the index holds.
-_VERSION = f"{__version__}, index 9, stemmer {STEMMER_VERSION}"
+_VERSION = f"{__version__}, index 10, stemmer {STEMMER_VERSION}"
 #: On some file systems, a file that is younger than this could change again and keep its times.
 _TICK_NS = 2_000_000_000
 #: SQLite limits the values of one statement.

@@ -99,6 +99,31 @@ def test_several_come_together_and_many_as_pointers(repo, number, whole):
     assert (told.count("(matched: web/)"), told.count("Why:")) == (number, whole)
 
 
+@pytest.mark.parametrize(
+    "line", ["paths: web/", "PATHS: web/", "**paths:** web/", "- Paths: web/", "paths:\n- web/"]
+)
+@pytest.mark.parametrize("is_noted", [False, True])
+def test_the_label_is_read_in_the_spellings_of_any_other(repo, line, is_noted):
+    text = f"{entry('Rule', when='flush_queue', source='PR #1')}{line}\n"
+    if is_noted:
+        assert repo.run("note", "gotchas", stdin=text).code == 0
+    else:
+        repo.write(GOTCHAS, text)
+    (rule,) = repo.memory.entries()
+    assert (rule.paths, rule.source, rule.other) == (["web/"], "PR #1", "")
+    assert brought(repo, "edit", "flush_queue()", "api/main.go") == {}
+    repo.run("note", "--update", "Rule", "--paths", "api/")
+    assert repo.memory.show("Rule").paths == ["api/"]
+    assert "web/" not in repo.read()
+
+
+def test_a_key_that_a_why_quotes_limits_nothing(repo):
+    why = "The workflow had this.\npaths: web/**"
+    repo.write(GOTCHAS, entry("Rule", why))
+    (rule,) = repo.memory.entries()
+    assert (rule.paths, rule.why) == ([], why)
+
+
 def test_a_sentence_under_that_label_limits_nothing(repo):
     repo.write(GOTCHAS, entry("Old", when="flush_queue") + "Paths: always use pathlib\n")
     (old,) = repo.memory.entries()
