@@ -6,9 +6,6 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import cache
-from typing import Any
 
 from memkit.base.errors import Unreadable
 
@@ -54,15 +51,9 @@ def checksum(content: str | bytes) -> str:
 
 def digest(text: str) -> str:
     """Give the SHA-256 of a text, in hexadecimal."""
-    return str(_sha256()(text.encode(errors="replace")).hexdigest())
+    import hashlib  # noqa: PLC0415 - It loads OpenSSL, which a silent hook does without.
 
-
-@cache
-def _sha256() -> Any:
-    """Find Python's own SHA-256, as `random` does. hashlib loads OpenSSL: 4% of a hint."""
-    with suppress(ImportError):
-        return __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
-    return __import__("hashlib").sha256
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def lines(text: str) -> list[str]:
