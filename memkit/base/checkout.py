@@ -76,6 +76,9 @@ class Checkout:
         link = text_of(path)
         return self.os_path(link.removeprefix("gitdir:").strip()) if link else path
 
+    def gits_index(self) -> str:
+        return os.path.join(self.git_folder(), "index")
+
     def common_git_folder(self) -> str:
         """Find the folder that all the worktrees of a clone share."""
         folder = self.git_folder()

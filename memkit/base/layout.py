@@ -71,6 +71,11 @@ class Store(NamedTuple):
 ROOT = Store(MEMORY)
 
 
+def kind_of(file: str) -> str:
+    """Say which of `KINDS` a memory file holds."""
+    return file.rpartition("/")[2].removesuffix(".md")
+
+
 def home_of(name: str) -> str | None:
     """Name the `.meowkit` that `name` is or lies in, at the root or in a package."""
     package, found, _ = f"/{name}/".partition(f"/{HOME}/")

@@ -77,7 +77,7 @@ class Cache:
 
 def for_gits_index(checkout: Checkout) -> Cache:
     """Give a cache that holds until git's index changes."""
-    return Cache(checkout, "git", stamp(os.path.join(checkout.git_folder(), "index")))
+    return Cache(checkout, "git", stamp(checkout.gits_index()))
 
 
 def of_gits_index(checkout: Checkout, question: str, ask: Callable[[], list[str]]) -> list[str]:

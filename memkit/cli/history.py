@@ -4,7 +4,7 @@ from itertools import groupby
 
 import click
 
-from memkit.base.layout import ROOT_NAME, store_name
+from memkit.base.layout import ROOT_NAME, kind_of, store_name
 from memkit.base.text import count, listed
 from memkit.cli import options, output
 from memkit.history.log import LIMIT, EventJson, Query, log
@@ -92,7 +92,7 @@ def _details(event: EventJson) -> list[str]:
     old_file = event.get("old_file")
     if old_file:
         store = store_name(old_file)
-        kind = old_file.rpartition("/")[2].removesuffix(".md")
+        kind = kind_of(old_file)
         if store != event["store"]:
             details.append("from the root's store" if store == ROOT_NAME else f"from {store}")
         if kind != event["kind"]:

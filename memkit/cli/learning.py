@@ -235,7 +235,6 @@ def record_command(
     It needs a title or a task, a summary, a solution, and a check.
     """
     from memkit.learning.record import record  # noqa: PLC0415 - A brief does without the writer.
-    from memkit.prune.survey import with_candidates  # noqa: PLC0415 - It does without prune too.
 
     project = options.project()
     run_options = RunOptions(run=run, timeout=timeout, commands=flags["checks"])
@@ -243,6 +242,8 @@ def record_command(
         recording = record(project, request, run_options, folder=options.folder())
         reply = recording.reply
         if recording.no_room:
+            from memkit.prune.survey import with_candidates  # noqa: PLC0415 - It is seldom needed.
+
             reply = recording.explained(with_candidates(project, recording.no_room))
     if as_json:
         output.as_json(reply)

@@ -219,7 +219,7 @@ class NoteInterview:
     def _edit_old(self, old: Entry) -> Noted | None:
         new = edit.with_title(old, self._current("title"), old.stamp)
         for name, label in _FIELDS.items():
-            new = edit.with_field(new, edit.field(label, self._current(name)))
+            new = edit.with_value(new, label, self._current(name))
         noted = editor.edit_entry(
             self._project,
             old,

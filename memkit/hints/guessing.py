@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memkit.hints import outputs
@@ -124,6 +125,7 @@ def _without_filler(text: str) -> str:
     return text
 
 
+@cache
 def _filler_lists() -> list[list[str]]:
     """Read stopwordsiso's lists, apart from English. Importing it would cost a hint a quarter."""
     from importlib.util import find_spec  # noqa: PLC0415 - Few texts need the lists.

@@ -276,10 +276,16 @@ class _Matcher:
         text = situation.text if situation.kind == "prompt" else situation.printed
         return f" {' '.join(words.bare(text))} "
 
+    @cached_property
+    def _with_names(self) -> str:
+        """The text in which a name counts."""
+        situation = self._situation
+        return outputs.reported_lines(situation.text) if situation.is_output else situation.text
+
     def _name(self, entry: Entry) -> str:
         """Find a name of the entry's that is run, asked about or reported, unless it is advised."""
         situation = self._situation
-        text = outputs.reported_lines(situation.text) if situation.is_output else situation.text
+        text = self._with_names
         programs = {command.program for command in situation.commands}
         for name in sorted(triggers.names(entry.apply_when), key=len, reverse=True):
             if name.lower() in programs or not triggers.has_name(text, name):

@@ -7,7 +7,7 @@ from itertools import chain
 from memkit.base import files, tracking
 from memkit.base.checkout import MEMORY, SETTINGS, TASKS, stamp
 from memkit.base.errors import Refused
-from memkit.base.layout import KINDS, ROOT_NAME, Store, store_folder, store_name
+from memkit.base.layout import KINDS, ROOT_NAME, Store, kind_of, store_folder, store_name
 from memkit.base.settings import Settings
 from memkit.base.text import checksum, count, fenced, listed, printable, quoted
 from memkit.guard.screen import safe_message, shown_name
@@ -168,7 +168,7 @@ def _on_memory(reader: Reader, index: Index) -> str:
             sizes[name] = len(unpacked(index.files[name].entries))
     counts = dict.fromkeys(KINDS, 0)
     for name, size in sizes.items():
-        counts[name.rpartition("/")[2].removesuffix(".md")] += size
+        counts[kind_of(name)] += size
     if not any(counts.values()):
         return ""
     held = listed([count(number, kind.removesuffix("s")) for kind, number in counts.items()])

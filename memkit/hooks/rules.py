@@ -42,8 +42,9 @@ class RuleMatcher:
         for command in self._commands:
             if EDIT in kinds or rule.tool == "*":
                 subjects += self._names(command.written())
-            if EDIT in kinds and text_written(command):
-                subjects.append(text_written(command))
+            text = text_written(command) if EDIT in kinds else ""
+            if text:
+                subjects.append(text)
             if READ in kinds:
                 subjects += self._names(_read_by(command))
         return any(re.search(rule.match, subject) for subject in subjects)

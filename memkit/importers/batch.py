@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memkit.base import files
 from memkit.base.checkout import LOCAL
 from memkit.base.errors import Refused
-from memkit.base.layout import ROOT, Store, home_of
+from memkit.base.layout import ROOT, home_of
 from memkit.base.text import decode_input, with_newlines
 from memkit.importers import excerpts, finding, formats, items
 from memkit.importers.excerpts import Excerpt
@@ -82,7 +82,8 @@ def read(
                 raise Refused("`Paths:` takes folders and globs, with commas between them")
             if destination.scope:
                 entry = edit.with_value(entry, SCOPE, destination.scope)
-            store = _store_for(passages_of(project, entry, known), destination.store, packages)
+            cited = [passage.file for passage in passages_of(project, entry, known)]
+            store = items.store_for(cited, destination.store, packages)
             checked = items.checked(translated(project, entry, store.file_of(kind)), screen)
         except Refused as error:
             text = screen.text(written.text)
@@ -91,12 +92,3 @@ def read(
             item = Item(batch.file, written.line, checked, text=checked.title, as_read=checked)
             found.append(item)
     return found
-
-
-def _store_for(passages: list[Excerpt], outer: Store, packages: list[Store]) -> Store:
-    """Return the innermost store within `outer` that holds every passage."""
-    around = []
-    for store in packages if passages else []:
-        if outer.spans(store.folder) and all(store.spans(one.file) for one in passages):
-            around.append(store)
-    return max(around, key=lambda store: len(store.folder), default=outer)

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from memkit.base.errors import Refused
 from memkit.base.layout import Store
-from memkit.base.text import newline_of, with_newlines
+from memkit.base.text import newline_of
 from memkit.ledger import edit, identity
 from memkit.ledger.entry import Document, Entry, Key
-from memkit.ledger.parse import parse
 from memkit.note import editing, submission
 from memkit.note.writer import Writer, alike, position, refuse_same_title
 from memkit.search.similar import Shortlist
@@ -146,8 +145,8 @@ def _update_store(draft: Draft, store: Store, changes: Mapping[Entry, Entry]) ->
     located = _locate(current, changes)
     revisions = {}
     for old, entry in located.items():
-        text = with_newlines(edit.ended(changes[old].text, "\n"), newline_of(entry.text))
-        revisions[entry] = parse(text, entry.file).entries[0]
+        new = changes[old]._replace(file=entry.file)
+        revisions[entry] = edit.restyled(new, newline_of(entry.text))
     cap = draft.project.settings.max_lines
     revised: dict[Entry, Entry] = {}
     for file in sorted({entry.file for entry in revisions}):

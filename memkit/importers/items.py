@@ -17,7 +17,7 @@ from memkit.guard.screen import WITHHELD, Screen, Screened, redacted
 from memkit.importers import finding, formats, status
 from memkit.importers.lesson import Lesson
 from memkit.importers.markdown import Span, without_fences
-from memkit.importers.superseded import successors_in
+from memkit.importers.superseded import successors_in, superseding
 from memkit.ledger import edit
 from memkit.ledger.citations import citations
 from memkit.ledger.entry import PATHS, SCOPE, SOURCE, VERIFIED, Entry, as_glob_list
@@ -135,8 +135,16 @@ def entries_in(project: Project, file: str, text: str, target: Destination) -> l
 
 def checked(entry: Entry, screen: Screen) -> Screened:
     """Refuse an entry that `note` would refuse. That takes in all that the guard would withhold."""
-    submission.check(entry, screen)
-    return Screened(entry)
+    return submission.check(entry, screen).entry
+
+
+def store_for(names: Sequence[str], outer: Store, packages: Iterable[Store]) -> Store:
+    """Return the innermost store within `outer` that holds all of these files."""
+    around = []
+    for store in packages if names else []:
+        if outer.spans(store.folder) and all(map(store.spans, names)):
+            around.append(store)
+    return max(around, key=lambda store: len(store.folder), default=outer)
 
 
 def without_line(source: str) -> str:
@@ -179,29 +187,21 @@ class _ItemReader:
 
     def items_in(self, file: str, text: str) -> list[Item]:
         """Make an item of each lesson. A file that has none gives one item which says so."""
-        target = self._destination._replace(store=self._store_for(file))
+        store = store_for([file], self._destination.store, self._packages)
+        target = self._destination._replace(store=store)
         first = self._first_file_with.setdefault((target.store, text), file)
         if first != file:
             return [Item(file, objection=f"the same text as {first}")]
         lessons = formats.read(file, text)
         if not lessons:
             return [Item(file, objection="nothing in it reads as a lesson")]
-        superseding = self._superseding(file, lessons)
+        later = superseding(lessons, lambda: self._superseding_beside(file))
         items = []
         for lesson in lessons:
-            items.append(self._item(file, status.mark_superseded(lesson, superseding), target))
+            items.append(self._item(file, status.mark_superseded(lesson, later), target))
         return items
 
-    def _store_for(self, file: str) -> Store:
-        """Return the innermost store that holds `file`, within the destination."""
-        outer = self._destination.store
-        around = [one for one in self._packages if outer.spans(one.folder) and one.spans(file)]
-        return max(around, key=lambda store: len(store.folder), default=outer)
-
-    def _superseding(self, file: str, lessons: list[Lesson]) -> list[Lesson]:
-        """List the records that supersede others: in a log itself, or beside a single record."""
-        if len(lessons) > 1 or lessons[0].number is None:
-            return [lesson for lesson in lessons if lesson.supersedes]
+    def _superseding_beside(self, file: str) -> list[Lesson]:
         folder = posixpath.dirname(file)
         if folder not in self._superseding_by_folder:
             self._superseding_by_folder[folder] = _superseding_in(self._project, folder)
@@ -276,14 +276,14 @@ def _read_text(project: Project, name: str) -> str:
 
 def _superseding_in(project: Project, folder: str) -> list[Lesson]:
     """List the records in a folder that supersede others, whether or not they are imported."""
-    superseding = []
+    found = []
     for name in files.names_in(project, folder):
         file = posixpath.join(folder, name)
         if not finding.is_prose(file):
             continue
         with suppress(Refused):
-            superseding += successors_in(file, _read_text(project, file))
-    return superseding
+            found += successors_in(file, _read_text(project, file))
+    return found
 
 
 def _entry(
@@ -306,10 +306,10 @@ def _entry(
         entry = translated(project, given.entry(ROOT.file_of(lesson.kind)), memory_file)
         globs = _globs(project, lesson, target.store)
         if globs:
-            entry = edit.with_field(entry, edit.field(PATHS, as_glob_list(globs)))
+            entry = edit.with_value(entry, PATHS, as_glob_list(globs))
     entry = dated(entry)
     if target.scope:
-        entry = edit.with_field(entry, edit.field(SCOPE, target.scope))
+        entry = edit.with_value(entry, SCOPE, target.scope)
     return entry
 
 
@@ -340,6 +340,6 @@ def _globs(project: Project, lesson: Lesson, store: Store) -> list[str]:
 def _copied_entry(markdown: str, memory_file: str, source: str) -> Entry:
     """Copy an entry in memkit's own format. Its checks were not run here, so they are claims."""
     entry = edit.canonical(parse(markdown, memory_file).entries[0])
-    entry = edit.with_field(entry, edit.field(SOURCE, entry.source or source))
+    entry = edit.with_value(entry, SOURCE, entry.source or source)
     claimed = re.sub(r"^run\b", "claimed", entry.verified)
-    return edit.with_field(entry, edit.field(VERIFIED, claimed))
+    return edit.with_value(entry, VERIFIED, claimed)

@@ -75,13 +75,13 @@ class Space:
             if not rows or not rows[-1].strip():
                 self._lengths[file] -= 1  # The first new entry needs no blank line ahead of it.
 
-    def fitting(self, entries: Mapping[int, Entry], share: float = 1) -> list[int]:
-        """List the first entries of each file, until the next would fill more than `share`."""
+    def fitting(self, entries: Mapping[int, Entry]) -> list[int]:
+        """List the first entries of each file, until the next would pass the cap."""
         lengths = dict(self._lengths)
         numbers = []
         for number, entry in entries.items():
             lengths[entry.file] += entry.lines_taken
-            if lengths[entry.file] <= share * self.cap:
+            if lengths[entry.file] <= self.cap:
                 numbers.append(number)
         return numbers
 
@@ -265,9 +265,8 @@ def preview(
     for number, item in numbered.items():
         if item.file in batches:
             numbered[number] = _object_if_not_there(item, passages[number], lengths)
-    records = {
-        item.file for item in items.read(project, sorted(cited), destination)[0] if item.is_record
-    }
+    in_cited = items.read(project, sorted(cited), destination)[0] if cited else []
+    records = {item.file for item in in_cited if item.is_record}
     return Imported(numbered, failures, space, passages, seen, records, batches)
 
 
@@ -484,9 +483,9 @@ def _without_identities(screened: Screened) -> Screened:
     entry: Entry = screened
     if entry.replaces != entry.replaced_names:
         ids = re.sub(rf"[,\s]*{IDENTITY_PATTERN}", "", entry.value(REPLACES))
-        entry = edit.with_field(entry, edit.field(REPLACES, ids))
+        entry = edit.with_value(entry, REPLACES, ids)
     if entry.value(IDENTITY):
-        entry = edit.with_field(entry, edit.field(IDENTITY, ""))
+        entry = edit.with_value(entry, IDENTITY, "")
     return Screened(entry)  # It has gained no text.
 
 

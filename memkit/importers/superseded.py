@@ -16,11 +16,15 @@ def endings(file: str, text: str, beside: Callable[[], list[Lesson]]) -> list[tu
     `beside` gives the records of the file's folder that supersede others.
     """
     lessons = formats.read(file, text)
-    if len(lessons) == 1 and lessons[0].number is not None:
-        later = beside()
-    else:
-        later = [lesson for lesson in lessons if lesson.supersedes]
+    later = superseding(lessons, beside)
     return [(one.line, _ending(status.mark_superseded(one, later))) for one in lessons]
+
+
+def superseding(lessons: list[Lesson], beside: Callable[[], list[Lesson]]) -> list[Lesson]:
+    """List the records that supersede others: in a log itself, or `beside` a single record."""
+    if len(lessons) == 1 and lessons[0].number is not None:
+        return beside()
+    return [lesson for lesson in lessons if lesson.supersedes]
 
 
 def successors_in(file: str, text: str) -> list[Lesson]:

@@ -135,8 +135,8 @@ def _preview(project: Project, proposal: Pending) -> ProposalJson:
         return {**_as_json(proposal, skill.file, old="", new=skill.text), "claims": claims}
     if proposal.kind == pending.ENTRY:
         entry = Reader(project).show(proposal.target)
-        retold = edit.with_field(entry, edit.field(WHY, _retold(entry.why, proposal)))
-        unverified = edit.with_field(retold, edit.field(VERIFIED, ""))
+        retold = edit.with_value(entry, WHY, _retold(entry.why, proposal))
+        unverified = edit.with_value(retold, VERIFIED, "")
         return _as_json(proposal, entry.file, old=entry.text, new=unverified.text)
     before, after = _amended(project, proposal)
     return _as_json(proposal, before.file, old=before.text, new=after.text)

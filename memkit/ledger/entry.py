@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
-from memkit.base.layout import ROOT_NAME, store_name
+from memkit.base.layout import ROOT_NAME, kind_of, store_name
 from memkit.base.text import digest, lines, newline_of, one_line
 
 MAX_ENTRY_BYTES = 16 * 1024
@@ -116,7 +116,7 @@ class Entry(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.file.rpartition("/")[2].removesuffix(".md")
+        return kind_of(self.file)
 
     @property
     def why(self) -> str:

@@ -106,10 +106,11 @@ def neighbour_warnings(
     update = f"--update {entry.id} " if is_stored else ""
     warnings = []
     entries = Contents(texts).entries
+    successors = Successors(texts)
     relations = {}
     for other in with_the_error_of(entry, entries):
         is_itself = other.id == entry.id or set(identity.of(other)) & set(identity.of(entry))
-        if not (is_itself or other.id in entry.replaces or Successors(texts).of(other)):
+        if not (is_itself or other.id in entry.replaces or successors.of(other)):
             relations[other] = "quotes the same error as"
     for rival in Rivalry(entries).of(entry) if is_titled else ():
         also = f"{relations[rival.item]}, and " if rival.item in relations else ""

@@ -107,7 +107,7 @@ class Note(NamedTuple):
             rehearsal = proven.write(project)
             return rehearsal._replace(warnings=(*rehearsal.warnings, "a dry run runs no check"))
         with suppress(Full):  # It will wait as a draft, which needs its evidence too.
-            proven._replace(dry_run=True).write(project)
+            proven._replace(dry_run=True, has_typed_triggers=False).write(project)
         for number, command in enumerate(checks, 1):
             failure = check_failure(project, command, timeout)
             if failure:

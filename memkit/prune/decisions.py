@@ -165,7 +165,7 @@ def of_edit(project: Project, old: Entry, new: Entry) -> Undo:
         draft.save(edit.replace(document, edited[0], old))
         provenance.update_skills(draft, new.id, old.id)
     for label in RESERVED:  # `edit --file` takes no new value for these.
-        new = edit.with_field(new, edit.field(label, ""))
+        new = edit.with_value(new, label, "")
     return Undo(
         found=draft.after,
         left={file: draft.before[file] for file in draft.changed},
@@ -183,7 +183,7 @@ class _Finder:
         # Unlike a load, a draft refuses a damaged file.
         self._lookup = Lookup([*Draft(project).open(ROOT).entries, *others.entries])
         self._screen = project.screen
-        self._successors = Successors(project.load().texts)
+        self._successors = Successors(project.load([ROOT]).texts | others.texts)
         self._proposed: dict[Store, list[Candidate]] = {}
 
     def candidate(self, name: str) -> Candidate:
@@ -326,7 +326,7 @@ def _revised(entry: Entry, item: EntryCandidate, decision: Decision) -> Entry | 
     if decision is Decision.REMOVE:
         return None
     if decision is Decision.REPOINT:
-        return edit.with_field(entry, edit.field(SOURCE, item.new_source))
+        return edit.with_value(entry, SOURCE, item.new_source)
     if item.reason is not Reason.NAME_GONE:
         states = [item.outdated.state] if item.outdated else outdated.settled(entry)
         entry = reviewed.kept(entry, item.reason, date.today())

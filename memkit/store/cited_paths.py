@@ -241,7 +241,7 @@ def _patterns(tails: Iterable[str]) -> list[str]:
 
 def _is_newer_than_gits_index(project: Project, file: str) -> bool:
     try:
-        index = os.path.join(project.git_folder(), "index")
+        index = project.gits_index()
         return os.path.getmtime(project.os_path(file)) > os.path.getmtime(index)
     except OSError:
         return project.in_git

@@ -58,7 +58,7 @@ def in_order(found: Iterable[Store]) -> list[Store]:
 
 def is_large(checkout: Checkout) -> bool:
     """Tell whether git tracks so many files, some 10,000, that a walk would slow a search."""
-    index = os.path.join(checkout.git_folder(), "index")
+    index = checkout.gits_index()
     return os.path.isfile(index) and os.path.getsize(index) > _LARGE_INDEX_BYTES
 
 

@@ -231,7 +231,7 @@ class _EntryDiff:
     """The entries before a change and after it, paired, and sorted into a review's sections."""
 
     def __init__(self, old: list[Entry], new: list[Entry], screen: Screen) -> None:
-        self._old = old
+        self.old = old
         self._new = new
         self._screen = screen
         self._succession = Succession(new)
@@ -249,7 +249,7 @@ class _EntryDiff:
         return [self._item(entry, was) for entry, was in self._was.items() if _is_edit(was, entry)]
 
     def removed(self) -> list[ReviewItem]:
-        return [self._item(entry) for at, entry in enumerate(self._old) if at not in self._pairs]
+        return [self._item(entry) for at, entry in enumerate(self.old) if at not in self._pairs]
 
     def moved(self) -> list[ReviewItem]:
         return [self._item(now, was) for now, was in self._was.items() if now.file != was.file]
@@ -258,9 +258,9 @@ class _EntryDiff:
         """Pair each successor with an entry that it now names, and that was served before."""
         if not self._succession.heirs:
             return []
-        earlier = Succession(self._old)
+        earlier = Succession(self.old)
         items = []
-        for was in self._old:
+        for was in self.old:
             for entry in self._succession.successors_of_id(was.id):
                 is_news = not set(entry.replaces).issubset(was.replaces)
                 if is_news and not earlier.successors(was):
@@ -280,7 +280,7 @@ class _EntryDiff:
         written = self.written()
         if not written:
             return []
-        before = {frozenset(pair[:2]) for pair in same_errors(self._old)}
+        before = {frozenset(pair[:2]) for pair in same_errors(self.old)}
         items = []
         for one, other, error in same_errors(self.served(), among=written):
             is_news = frozenset([self._was.get(one), self._was.get(other)]) not in before
@@ -332,7 +332,7 @@ class _EntryDiff:
     def retired(self) -> list[Entry]:
         """List, as they were, the entries that the change removed or replaced."""
         kept = {self._was[entry] for entry in self.in_force()}
-        return [entry for entry in self._old if entry not in kept]
+        return [entry for entry in self.old if entry not in kept]
 
     def as_it_was(self, entry: Entry) -> Entry | None:
         return self._was.get(entry)
@@ -363,7 +363,7 @@ def _lessons_for(
     if not tip or tip == fork or git.merge_base(tip, "HEAD") != fork:
         return lessons
     theirs = history.at(tip)
-    their_diff = _EntryDiff(history.at(fork).load().entries, theirs.load().entries, STRICT)
+    their_diff = _EntryDiff(diff.old, theirs.load().entries, STRICT)
     written = their_diff.written()
     dropped = {*their_diff.retired(), *map(their_diff.as_it_was, written)}
     our_retired = set(diff.retired())
