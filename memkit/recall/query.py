@@ -18,6 +18,7 @@ from memkit.recall import paths
 from memkit.recall.hits import Hit, Recalled, hits_of
 from memkit.search.rank import Match, Shortlist, search
 from memkit.store import lookup, stores, usage
+from memkit.store.index import Index
 from memkit.store.project import Project
 from memkit.store.reader import Matches, Reader, StoreSearch
 
@@ -60,7 +61,9 @@ def recall(
     """Answer a question. Its budget applies to the result as `render` gives it."""
     every_store = stores.in_reach(project, [question.folder])
     chosen = lookup.stores_to_read(project, question.folder, question.store)
-    reader = Reader(project, chosen or every_store, every_store)
+    searched = chosen or every_store
+    index = Index(project, searched, drafted=project.drafted, needs_triggers=False)
+    reader = Reader(project, searched, every_store, index)
     found = _select(reader, matches(reader, question, progress), question, render)
     usage.record(project, (hit.entry.id for hit in found.hits))
     return found

@@ -24,7 +24,7 @@ from memkit.search.words import STEMMER_VERSION
 
 FILE = f"{LOCAL}/index.db"
 #: Raise the number with any change to what the index holds.
-_VERSION = f"{__version__}, index 10, stemmer {STEMMER_VERSION}"
+_VERSION = f"{__version__}, index 11, stemmer {STEMMER_VERSION}"
 #: On some file systems, a file that is younger than this could change again and keep its times.
 _TICK_NS = 2_000_000_000
 #: SQLite limits the values of one statement.
@@ -33,7 +33,7 @@ _MOST_VALUES = 500
 _SCHEMA = """
 CREATE TABLE about (version, saved);
 CREATE TABLE files (
-    number INTEGER PRIMARY KEY, name UNIQUE, stamp, checksum, is_whole, is_plain,
+    number INTEGER PRIMARY KEY, name UNIQUE, stamp, checksum, is_whole, is_plain, has_triggers,
     replaces, identities, entries, lengths, places
 );
 CREATE TABLE entries (number INTEGER PRIMARY KEY, file, digest, id, scope, date, globs);
@@ -67,6 +67,8 @@ class IndexedFile(NamedTuple):
     is_whole: bool
     #: Whether it has no fault and no entry in a comment, so each entry reads the same alone.
     is_plain: bool
+    #: Whether hints can look its entries up. Only they need that, and it is most of the work.
+    has_triggers: bool
     #: The names on its `Replaces:` lines and on its `Identity:` lines, with spaces between.
     replaces: str
     identities: str
@@ -85,12 +87,14 @@ class Index:
         *,
         drafted: Mapping[str, bytes | None] = {},
         deadline: float | None = None,
+        needs_triggers: bool = True,
     ) -> None:
         """Past `deadline`, the later of `stores` are left for another run.
 
         `drafted` has the contents that some files are to be taken as having.
         """
         self.checkout = checkout
+        self.needs_triggers = needs_triggers
         self._names = dict.fromkeys(name for store in stores for name in store.files)
         self._drafted = drafted
         self._deadline = deadline
@@ -160,19 +164,22 @@ class Index:
         is_unchanged = known and known.stamp and known.stamp == stamp(self.checkout.os_path(name))
         return known if is_unchanged and name not in self._drafted else None
 
+    def _has_enough(self, file: IndexedFile) -> bool:
+        return file.is_whole and (file.has_triggers or not self.needs_triggers)
+
     def _refresh(self) -> None:
         self._load()
         stale = {}
         for name in self._names:
             known = self._if_unchanged(name)
-            if known:
+            if known and self._has_enough(known):
                 self.files[name] = known
             elif name in self._drafted or self._may_exist(name):
                 stale[name] = self._trusted_stamp(name)  # Before it is read, in case it changes.
         new_stamps = {}
         for name in list(stale):
             known = self._stored.get(name)
-            if known and known.is_whole and known.checksum == self.checksum_of(name):
+            if known and self._has_enough(known) and known.checksum == self.checksum_of(name):
                 self.files[name] = known
                 trusted = stale.pop(name)
                 if trusted and known.is_plain and self._can_save():

@@ -86,6 +86,11 @@ class _Writer:
         return self._deadline is not None and time.monotonic() > self._deadline
 
     def add_file(self, index: Index, name: str, stamp: str, earlier: IndexedFile | None) -> None:
+        had_triggers = earlier is not None and earlier.has_triggers
+        with_triggers = index.needs_triggers or had_triggers
+        if earlier and with_triggers and not had_triggers:
+            self.drop_file(earlier)
+            earlier = None
         contents = load_files(index, [name])
         document = contents.documents[name]
         file = earlier.number if earlier else self._run(_NEW_FILE).lastrowid or 0
@@ -99,7 +104,7 @@ class _Writer:
             elif added and self.is_out_of_time:
                 break
             else:
-                number, length = self._add_entry(file, entry, mark)
+                number, length = self._add_entry(file, entry, mark, with_triggers)
                 added.append(entry)
             numbers.append(number)
             lengths.append(length)
@@ -122,6 +127,7 @@ class _Writer:
             checksum=index.checksum_of(name),
             is_whole=is_whole,
             is_plain=not (has_faults or document.commented),
+            has_triggers=with_triggers,
             replaces=" ".join(Successors(contents.texts).mentioned),
             identities=" ".join(re.findall(IDENTITY_PATTERN, identity_lines)),
             entries=packed(numbers),
@@ -160,7 +166,9 @@ class _Writer:
             found.setdefault(mark, []).append((number, lengths[number]))
         return found
 
-    def _add_entry(self, file: int, entry: Entry, mark: str) -> tuple[int, int]:
+    def _add_entry(
+        self, file: int, entry: Entry, mark: str, with_triggers: bool
+    ) -> tuple[int, int]:
         self._last += 1
         number = self._last
         row = corpus.row(searchable(entry))
@@ -169,7 +177,9 @@ class _Writer:
         self._run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", about)
         self._run("INSERT INTO texts VALUES (?, ?)", (number, row))
         self._run("INSERT INTO terms (rowid, head, rest) VALUES (?, ?, ?)", (number, *_halves(row)))
-        for key, detail in _keys(entry, globs):
+        keys = _trigger_keys(entry, globs) if with_triggers else set()
+        keys.update((REPLACES, name) for name in entry.replaces)
+        for key, detail in keys:
             self._run("INSERT INTO keys VALUES (?, ?, ?)", (key, number, detail))
         return number, len(row)
 
@@ -198,8 +208,8 @@ def _halves(row: str) -> tuple[str, str]:
     return f"{title}|{when}", f"{body}|{source}"
 
 
-def _keys(entry: Entry, globs: Sequence[str]) -> set[tuple[str, str]]:
-    """List what an entry can be looked up by. Each key has a detail, which `Catalog` reads."""
+def _trigger_keys(entry: Entry, globs: Sequence[str]) -> set[tuple[str, str]]:
+    """List what a hint can look an entry up by. Each key has a detail, which `Catalog` reads."""
     cued = [(COMMAND, commands.cues_of(one)) for one in commands.usable(entry)]
     cued += [(NAME, two_cues(one)) for one in triggers.names(entry.apply_when)]
     cued += [(ERROR, two_cues(one)) for one in triggers.errors(entry, unquoted=False)]
@@ -208,7 +218,6 @@ def _keys(entry: Entry, globs: Sequence[str]) -> set[tuple[str, str]]:
     paths = _paths(entry)
     keys.update((CITES + key_of_a_path(path), "\n".join(paths)) for path in paths)
     keys.update((LIMITS + key_of_a_path(glob), "") for glob in globs)
-    keys.update((REPLACES, name) for name in entry.replaces)
     return keys
 
 

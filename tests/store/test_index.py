@@ -74,6 +74,27 @@ def test_an_entry_read_alone_is_the_one_in_the_whole_file(repo, seed):
             assert entries == parse(text, GOTCHAS).entries, text
 
 
+@pytest.mark.usefixtures("settled")
+@pytest.mark.parametrize("seed", range(3))
+def test_triggers_are_added_when_a_hint_first_needs_them_and_are_then_kept(repo, seed):
+    def after_a_search():
+        repo.memory.recall("lesson")
+        return Index(Project(repo.root), [ROOT], needs_triggers=False).files[GOTCHAS]
+
+    chance = random.Random(seed)
+    lessons = [made_up(chance, number) for number in range(9)]
+    for size in (3, 6):
+        repo.store(*lessons[:size])
+        assert not after_a_search().has_triggers
+    for size in (6, 9):
+        repo.store(*lessons[:size])
+        assert after_a_search().has_triggers == (size == 9)
+        updated = tables(repo)
+        assert updated[2]
+        (repo.root / FILE).unlink()
+        assert tables(repo) == updated
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_an_index_that_was_brought_up_to_date_is_as_a_new_one(repo, seed):
     chance, lessons = random.Random(seed), []
